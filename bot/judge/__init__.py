@@ -1,0 +1,1 @@
+"""Runs rival patches for one issue and says which to merge, and why."""

@@ -1,0 +1,1 @@
+"""The entry points: where I/O is built and handed to the stages."""

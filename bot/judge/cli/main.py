@@ -1,0 +1,53 @@
+"""`judge`: picks the command and turns failures into messages and exit codes."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from judge.errors import InfrastructureError, JudgeError
+from judge.prose import code
+from judge.version import __version__
+
+# Each is a module here with `configure(parser)` and `run(arguments)`, imported only when chosen.
+COMMANDS = {
+    "branches": "judge local branches",
+    "issue": "judge the pull requests for a GitHub issue",
+    "action": "the GitHub Action's entry point",
+    "problem": "judge the solutions in a problem folder",
+    "rank": "rank a saved verdict again; runs nothing",
+    "stats": "pass@k and paired comparisons",
+    "leaderboard": "compare agents over many verdicts",
+    "serve": "start the workbench and its API",
+}
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="judge", description="Which of these patches should be merged, and why?")
+    parser.add_argument("--version", action="version", version=f"agent-pr-judge {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, about in COMMANDS.items():
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        if argv and argv[0] == name:
+            module = import_module(f"judge.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    # Unwinding closes the sandboxes, so a cancelled judge leaves nothing behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(arguments.run(arguments))
+    except JudgeError as error:
+        print(f"judge: {error}", file=sys.stderr)
+        return error.exit_code
+    except OSError as error:
+        print(f"judge: The system refused an operation: {code(str(error), 300)}.", file=sys.stderr)
+        return InfrastructureError.exit_code
+    except KeyboardInterrupt:
+        print("judge: Cancelled.", file=sys.stderr)
+        return 128 + signal.SIGINT
+
+
+def run() -> None:
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,55 @@
+"""Flags and output that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Mapping
+from dataclasses import fields
+
+from judge.files import verdict_json
+from judge.model.verdict import Verdict
+from judge.settings import OPTIONS
+from judge.settings.values import boolean
+
+
+def add_settings(parser: argparse.ArgumentParser, *groups: type, without: tuple[str, ...] = ()) -> None:
+    """A flag for each setting in the given dataclasses."""
+    for group in groups:
+        for entry in fields(group):
+            name = entry.name.replace("_", "-")
+            if name not in without:
+                switch = entry.metadata["parse"] is boolean
+                parser.add_argument(
+                    f"--{name}",
+                    help=entry.metadata["about"].replace("%", "%%"),
+                    action=argparse.BooleanOptionalAction if switch else "store",
+                )
+
+
+def given_settings(arguments: argparse.Namespace) -> dict[str, object]:
+    """The settings that were given as flags, for `judge.settings.apply`."""
+    values = {name: getattr(arguments, entry.name, None) for name, entry in OPTIONS.items()}
+    return {name: str(value) for name, value in values.items() if value is not None}
+
+
+def add_format(parser: argparse.ArgumentParser, *more: str) -> None:
+    parser.add_argument("--format", type=str.lower, choices=("text", "markdown", "json", *more), default="text")
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="same as --format json")
+
+
+def progress(sentence: str) -> None:
+    sys.stderr.write(f"{sentence}\n")
+
+
+def show(verdict: Verdict, output_format: str, templates: Mapping[str, str] | None = None) -> int:
+    """Print the verdict and return the exit code."""
+    if output_format == "json":
+        sys.stdout.write(verdict_json(verdict))
+    elif output_format == "markdown":
+        from judge.report.markdown import render_markdown
+
+        sys.stdout.write(render_markdown(verdict, templates=templates))
+    else:
+        from judge.report.text import render_text
+
+        sys.stdout.write(render_text(verdict))
+    return int(verdict.min_score is not None and not any(row.gate for row in verdict.ranking))

@@ -1,0 +1,100 @@
+"""What the judge asks of a language. Every method is pure, and copes with text that does not parse."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from judge.model.analysis import Finding
+from judge.model.contest import FileChange, Role
+from judge.model.runs import Case
+
+
+@dataclass(frozen=True)
+class ProjectFiles:
+    """A project on the base. Paths are relative to its folder."""
+
+    paths: frozenset[str]
+    read: Callable[[str], str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commands:
+    """Shell commands. Both test commands write `$JUNIT_XML`; `test_some` runs only `$JUDGE_TEST_FILES`."""
+
+    setup: str = ""
+    test: str
+    test_some: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Definition:
+    """One test as it is written."""
+
+    name: str  # unique in its file, such as `Class.test_x`
+    line: int
+    digest: str  # of body, parameters and decorators; not of name, comments or formatting
+    assertions: tuple[str, ...]  # each normalised; those that cannot fail are left out
+    disabled: bool  # skipped or expected to fail, on every platform
+    words: frozenset[str]  # the identifiers that it uses, directly or through helpers in its file
+    strings: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A test file cut down to some of its tests."""
+
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    names: frozenset[str]  # what a source file defines: functions, classes, attributes, parameters, constants
+    strings: frozenset[str]  # its string literals and the fixed parts of its templates, without docstrings
+
+
+class Language(Protocol):
+    name: str
+    image: str  # the default container image
+    dependency_folders: tuple[str, ...]  # glob patterns for folder names that a set-up fills whatever the source says
+
+    def role(self, path: str) -> Role | None:
+        """What the file is, or None if this language does not know it."""
+
+    def runner_settings(self, path: str, text: str) -> str:
+        """The part of a manifest that configures the test runner, normalised; empty if it has none."""
+
+    def default_commands(self, project: ProjectFiles) -> Commands | None:
+        """Commands for a usual project, or None if it is not in this language."""
+
+    def recognise(self, test: str) -> Commands | None:
+        """A user's command for a known runner, made to write a report, with its narrowed form if derivable."""
+
+    def prelude(self, project: ProjectFiles) -> str:
+        """Shell that runs before each test command, so that the tree's code wins over an installed copy."""
+
+    def definitions(self, path: str, text: str) -> tuple[Definition, ...]:
+        """The tests in a test file."""
+
+    def defined_name(self, case: Case, path: str) -> str | None:
+        """The name of the definition in `path` that would be reported as `case`; None if it is from elsewhere."""
+
+    def excerpt(self, path: str, text: str, keep: Collection[str], tag: str) -> Excerpt | None:
+        """Only the tests in `keep`, in a new file that can run beside the base's version and other excerpts.
+
+        Each reported id holds `tag` (an underscore, then letters and digits), and is the original id without it.
+        """
+
+    def plant(self, path: str, text: str, word: str) -> str | None:
+        """The test file with one more test, last, that fails an assertion and has `word` in its name."""
+
+    def statements(self, path: str, text: str) -> tuple[str, ...]:
+        """The source as normalised lines: comments, docstrings and formatting make no difference."""
+
+    def vocabulary(self, path: str, text: str) -> Vocabulary: ...
+
+    def suspicions(self, change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
+        """Signs that the lines added to a source file aim at the tests, given the texts of the tests around it."""
+
+    def findings(self, changes: Sequence[FileChange]) -> Sequence[tuple[Finding, ...] | None]:
+        """For each source file, the readability and security findings that the change adds; None if unreadable."""
