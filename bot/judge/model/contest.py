@@ -83,6 +83,7 @@ class Patch:
     origin: Origin = Origin()
     tree: str = ""
     changes: tuple[FileChange, ...] = ()
+    reverts: bool = False  # every source file goes back to a version that the base once had
     problem: str = ""
 
 

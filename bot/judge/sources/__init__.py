@@ -1,0 +1,1 @@
+"""Where contests come from."""

@@ -1,0 +1,35 @@
+"""Local branches as entrants."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from judge.errors import InputError
+from judge.git import Repository
+from judge.git.repository import ask_checkout
+from judge.model.contest import Entrant, Origin
+from judge.prose import code, suggestion
+
+
+def default_base(repository: Repository, checkout: Path) -> str:
+    """The remote's default branch, else `main`, else `master`, else the current branch."""
+    remote = ask_checkout(checkout, "symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD") or ""
+    current = ask_checkout(checkout, "symbolic-ref", "-q", "--short", "HEAD") or "HEAD"
+    names = (remote.removeprefix("origin/"), remote, "main", "master")
+    return next((name for name in names if name and repository.resolve(name)), current)
+
+
+def commit_of(repository: Repository, checkout: Path, ref: str) -> str:
+    if commit := repository.resolve(ref):
+        return commit
+    refs = ask_checkout(checkout, "for-each-ref", "--count=5000", "--format=%(refname:short)") or ""
+    words = [f"Unknown ref {code(ref)} in {code(str(checkout))}.", suggestion(ref, refs.splitlines())]
+    raise InputError(" ".join([*filter(None, words), "If it is on a remote, run `git fetch` first."]))
+
+
+def entrants(repository: Repository, checkout: Path, refs: Sequence[str]) -> list[Entrant]:
+    result = []
+    for ref in dict.fromkeys(refs):
+        commit = commit_of(repository, checkout, ref)
+        author = repository.git("log", "-1", "--format=%an", commit).decode(errors="replace").strip()
+        result.append(Entrant(label=ref, origin=Origin(commit=commit, branch=ref, author=author, found_by=("named",))))
+    return result
