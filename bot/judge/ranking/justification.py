@@ -1,0 +1,177 @@
+"""The few sentences that say what decided between first and second."""
+
+from judge.model.verdict import Row, Standing, Verdict
+from judge.prose import code, count, listing, name, names
+from judge.ranking.composite import scores_of
+from judge.ranking.wording import sentence
+
+_STATES = {
+    Standing.FAILING: "is failing",
+    Standing.ERROR: "could not be judged",
+    Standing.DISQUALIFIED: "is disqualified",
+}
+
+
+def justify(verdict: Verdict) -> str:
+    rows = verdict.ranking
+    if not rows:
+        return "There is no candidate to judge."
+    if verdict.recommended is None:
+        parts = _nobody(rows)
+    elif verdict.tied:
+        parts = _tie(rows[: len(verdict.tied)], verdict)
+    elif len(rows) == 1:
+        parts = _alone(rows[0], verdict)
+    else:
+        parts = _first_and_second(rows[0], rows[1], verdict)
+    return " ".join(filter(None, parts))
+
+
+def _state(row: Row) -> str:
+    return sentence(f"{name(row.label)} {_STATES[row.standing]}", row.summary)
+
+
+def _nobody(rows: tuple[Row, ...]) -> list[str]:
+    if len(rows) == 1:
+        return [_state(rows[0])]
+    judged = any(row.standing is not Standing.ERROR for row in rows)
+    return ["No candidate is eligible." if judged else "No candidate could be judged.", *map(_state, rows[:2])]
+
+
+def _record(row: Row, verdict: Verdict) -> str:
+    """What an eligible candidate has shown, as a predicate."""
+    if verdict.subject.kind == "problem":
+        return f"passes {row.tests_passed:,} of {count(row.tests_total, 'case')}"
+    if row.tests_total and row.tests_passed == row.tests_total:
+        return "breaks no test"
+    return f"passes {row.tests_passed:,} of the base's {count(row.tests_total, 'test')}" if row.tests_total else ""
+
+
+def _alone(row: Row, verdict: Verdict) -> list[str]:
+    proof = [entry.test for entry in verdict.matrix if entry.counted and row.label in entry.passed_by]
+    facts = [_record(row, verdict), _passes(proof) if proof else ""]
+    opening = f"{name(row.label)} has no rival"
+    parts = [f"{opening}. It {' and '.join(filter(None, facts))}." if any(facts) else f"{opening}."]
+    if scores := scores_of(row):
+        weakest = min(scores, key=lambda dimension: scores[dimension])
+        lowest = f", and is weakest on {_spoken(weakest)} ({scores[weakest]:.1f} of 5)"
+        parts.append(f"It scores {row.composite:.1f}{lowest if len(set(scores.values())) > 1 else ''}.")
+    return parts
+
+
+def _tie(tied: tuple[Row, ...], verdict: Verdict) -> list[str]:
+    first, second = tied[:2]
+    everyone = names(row.label for row in tied)
+    if first.fingerprint and all(row.fingerprint == first.fingerprint for row in tied):
+        return [f"{everyone} tie: they make the same change, so {name(first.label)} is as good as any."]
+    rival = next(row for row in tied[1:] if not row.fingerprint or row.fingerprint != first.fingerprint)
+    if first.convergence > second.convergence:
+        choice = f"{name(first.label)} is named because it is the most like its rivals."
+    elif first.convergence > rival.convergence:
+        choice = f"{name(first.label)} is named because its change is the most like the rivals'."
+    elif (first.composite or 0) > (rival.composite or 0):
+        choice = f"{name(first.label)} is named for its higher composite."
+    else:
+        choice = f"Naming {name(first.label)} is an arbitrary choice."
+    if all(scores_of(row) == scores_of(first) for row in tied):
+        return [f"{everyone} tie, with the same score on every dimension.", choice]
+    unlike = next(row for row in tied if scores_of(row) != scores_of(first))
+    how = f"at {first.composite:.1f}" if verdict.scoring == "weighted" else f"under {code(verdict.scoring)}"
+    return [f"{everyone} tie {how}.", _trade(first, unlike, verdict, name(first.label)), choice]
+
+
+def _first_and_second(first: Row, second: Row, verdict: Verdict) -> list[str]:
+    winner = name(first.label)
+    if second.standing is not Standing.ELIGIBLE:
+        record = _record(first, verdict)
+        only = f"Only {winner} is eligible{f', and it {record}' if record else ''}."
+        return [only, _state(second), _trade(first, second, verdict, winner)]
+    if cause := _by_tests(first, second, verdict) or _by_model(first, second, verdict):
+        return [cause, _trade(first, second, verdict, "It")]
+    ours, theirs = first.composite or 0, second.composite or 0
+    if verdict.scoring != "weighted":
+        lead = f"{winner} comes before {name(second.label)} under {code(verdict.scoring)}"
+        if verdict.scoring != "consensus" and first.convergence > second.convergence:
+            lead += ", and is more like its rivals"
+        elif verdict.scoring == "consensus":
+            lead += ", which looks only at likeness to rivals and size"
+        return [f"{lead}.", _trade(first, second, verdict, "It")]
+    if ours == theirs:
+        lead = f"{winner} scores higher than {name(second.label)} before the cap of {ours:g}"
+    else:
+        lead = f"{winner} scores {ours:.1f} to {theirs:.1f} for {name(second.label)}"
+        lead += ", which is capped there" if second.cap == theirs else ""
+    return [f"{lead}.", _trade(first, second, verdict, "It")]
+
+
+def _passes(tests: list[str]) -> str:
+    unique = sorted(set(tests))
+    return f"passes {listing([code(test, 80) for test in unique], 2)}, which {'fail' if unique[1:] else 'fails'} on the base"
+
+
+def _by_tests(first: Row, second: Row, verdict: Verdict) -> str:
+    """The step of the fixed order that separates the two, if one does."""
+    winner, loser = name(first.label), name(second.label)
+    apart = [row for row in verdict.matrix if first.label in row.passed_by and second.label not in row.passed_by]
+    if first.acceptance_passed > second.acceptance_passed:
+        passed = count(first.acceptance_passed, "acceptance test")
+        return f"{winner} passes {passed}, and {loser} {f'only {second.acceptance_passed:,}' if second.acceptance_passed else 'none'}."
+    if first.demotion < second.demotion:
+        return sentence(f"{winner} comes first because {loser} is marked down", _demotion(first, second))
+    if not set(second.behaviour) < set(first.behaviour):
+        return ""
+    tests = sorted({row.test for row in apart if row.counted})
+    if not tests:
+        extra = count(len(set(first.behaviour) - set(second.behaviour)), "more")
+        return f"{winner} passes every counted test that {loser} passes, and {extra.removesuffix('s')}."
+    shown = listing([code(test, 80) for test in tests], 2)
+    if verdict.subject.kind == "problem":
+        return f"{winner} passes {shown}, and {loser} does not."
+    return f"{winner} passes {shown}, which {'fail' if tests[1:] else 'fails'} on the base and on {loser}."
+
+
+def _demotion(first: Row, second: Row) -> str:
+    own = [note for note in second.notes if note.flag not in first.flags]
+    return max(own, key=lambda note: note.holds).text if len(own) == 1 or any(n.holds for n in own) else second.summary
+
+
+def _by_model(first: Row, second: Row, verdict: Verdict) -> str:
+    """The model's part, where it had one in this order."""
+    if not verdict.review:
+        return ""
+    winner, loser = name(first.label), name(second.label)
+    listens = verdict.scoring in ("copeland", "elo", "ensemble")
+    level = first.method_score == second.method_score
+    tests = [t.name for t in verdict.review.tests if first.label in t.passed_by and second.label not in t.passed_by]
+    if tests and (listens or level):
+        shown = listing([code(test, 80) for test in tests], 2)
+        return f"{winner} passes {shown}, which the model wrote and {loser} does not pass."
+    preferred = any(
+        entry.winner == first.label and second.label in (entry.first, entry.second)
+        for entry in verdict.review.comparisons
+    )
+    if preferred and listens:
+        return f"{winner} comes before {loser} under {code(verdict.scoring)}, which counts the model's vote for it."
+    return ""
+
+
+def _spoken(dimension: str) -> str:
+    return dimension.replace("_", " ")
+
+
+def _leads(row: Row, other: Row, verdict: Verdict) -> str:
+    """The dimensions on which `row` is better, the weightiest lead first."""
+    ours, theirs = scores_of(row), scores_of(other)
+    ahead = [dimension for dimension in ours if ours[dimension] > theirs.get(dimension, ours[dimension])]
+    ahead.sort(key=lambda dimension: verdict.weights[dimension] * (theirs[dimension] - ours[dimension]))
+    described = []
+    for dimension in ahead:
+        digits = 2 if f"{ours[dimension]:.1f}" == f"{theirs[dimension]:.1f}" else 1
+        described.append(f"{_spoken(dimension)} ({ours[dimension]:.{digits}f} to {theirs[dimension]:.{digits}f})")
+    return listing(described, len(described))
+
+
+def _trade(first: Row, second: Row, verdict: Verdict, subject: str) -> str:
+    ahead, behind = _leads(first, second, verdict), _leads(second, first, verdict)
+    clauses = [ahead and f"{subject} leads on {ahead}", behind and f"{name(second.label)} is better on {behind}"]
+    return f"{'; '.join(filter(None, clauses))}." if ahead or behind else ""
