@@ -1,0 +1,1 @@
+"""A verdict as Markdown or text, and the record that a comment carries."""

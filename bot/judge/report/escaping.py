@@ -1,0 +1,79 @@
+"""A sentence (see `judge.prose`) made safe for each medium. Any string may be passed: none is trusted."""
+
+import html
+import re
+from itertools import groupby
+
+MAX_SENTENCE = 2000
+
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+# GitHub links, notifies or typesets these after it has parsed the Markdown, so no escape stops it. A code span does.
+_ACTIVE = re.compile(r"[@$]|://|www\.|#\d|gh-\d|:[\w+-]+:|\b(?=\d*[a-f])[0-9a-f]{7,40}\b", re.IGNORECASE)
+_REFERENCE = re.compile(r"\(?#[0-9]{1,10}(?:'s)?[.,;:)]*")
+_CLOSING_KEYWORD = re.compile(r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[ :]*$", re.IGNORECASE)
+_INLINE_MARKUP = re.compile(r"[\\*_\[\]<>&~|]|#(?![0-9])")
+_BLOCK_MARKUP = re.compile(r"^(?:[0-9]+(?=[.)](?: |$))|(?=[-+=:]))")
+
+
+def markdown(sentence: str, *, in_table: bool = True) -> str:
+    """One line of Markdown. Only in a table does a `|` inside a code span need its backslash, and lose it again."""
+    pipe = r"\|" if in_table else "|"
+    text = "".join(
+        f"`{part.replace('|', pipe)}`" if is_code else _INLINE_MARKUP.sub(r"\\\g<0>", part)
+        for is_code, part in _parts(sentence)
+    )
+    return _BLOCK_MARKUP.sub(r"\g<0>\\", text)
+
+
+def markup(sentence: str) -> str:
+    """One line of HTML, for places where Markdown is not read, such as `<summary>`."""
+    return "".join(
+        f"<code>{html.escape(part)}</code>" if is_code else html.escape(part) for is_code, part in _parts(sentence)
+    )
+
+
+def plain(sentence: str) -> str:
+    """One line for a terminal, a log or a commit status."""
+    return inert(_CODE_SPAN.sub(r"\1", _flat(sentence)).strip())
+
+
+def fenced(text: str, language: str = "", limit: int = 4000) -> str:
+    """The end of `text` as a code block that it cannot leave."""
+    kept = text if len(text) <= limit else f"…{text[-limit:]}"
+    uncoloured = re.sub(r"\x1b\[[0-9;]*m", "", kept)
+    body = "\n".join(inert(_printable(line.expandtabs(4))).rstrip() for line in uncoloured.splitlines()).strip("\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def inert(line: str) -> str:
+    """A line that holds no workflow command for the Actions runner, and nothing that could pass for our marker."""
+    return re.sub(r"^(\s*):(?=:)", r"\1: ", line).replace("##[", "## [").replace("<!--", "<! --")
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+
+
+def _flat(sentence: str) -> str:
+    kept = sentence if len(sentence) <= MAX_SENTENCE else f"{sentence[:MAX_SENTENCE]}…"
+    return " ".join(_printable(kept).split())
+
+
+def _parts(sentence: str) -> list[tuple[bool, str]]:
+    """Alternating stretches of words and of code, each with whether it is code."""
+    pieces: list[tuple[bool, str]] = []
+    for index, part in enumerate(_CODE_SPAN.split(_flat(sentence))):
+        pieces += [(True, part)] if index % 2 else _words(part.replace("`", "'"))
+    # Code spans that touch would read as one span with a doubled backtick inside.
+    runs = groupby((piece for piece in pieces if piece[1]), key=lambda piece: piece[0])
+    return [(is_code, inert("".join(text for _, text in run))) for is_code, run in runs]
+
+
+def _words(text: str) -> list[tuple[bool, str]]:
+    pieces = []
+    for match in re.finditer(r" |[^ ]+", text):
+        word = match[0]
+        stays_a_link = _REFERENCE.fullmatch(word) and not _CLOSING_KEYWORD.search(text, 0, match.start())
+        pieces.append((not stays_a_link and bool(_ACTIVE.search(word)), word))
+    return pieces

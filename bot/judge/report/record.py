@@ -1,0 +1,86 @@
+"""The marker that identifies our comment, and the record in it that the leaderboard reads. The gate never does."""
+
+import base64
+import re
+from dataclasses import dataclass
+
+import msgspec
+
+from judge.model.verdict import Standing, Verdict
+from judge.prose import one_line
+
+MARKER = "<!-- agent-pr-judge -->"
+RECORD_VERSION = 1
+
+_RECORD = re.compile(r"^<!-- agent-pr-judge:record ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
+_MAX_NAME = 255
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    label: str
+    rank: int
+    standing: Standing
+    composite: float | None = None
+    number: int | None = None
+    author: str = ""
+    branch: str = ""
+    commit: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """A stored format: add fields with defaults, never rename or remove one."""
+
+    version: int = RECORD_VERSION
+    kind: str
+    problem: str
+    repository: str = ""
+    issue: int | None = None
+    base: str = ""
+    base_commit: str = ""
+    judged_at: str = ""
+    recommended: str | None = None
+    entries: tuple[Entry, ...]
+
+
+def record_of(verdict: Verdict) -> Record:
+    subject = verdict.subject
+    return Record(
+        kind=one_line(subject.kind),
+        problem=one_line(verdict.problem),
+        repository=one_line(subject.repository, _MAX_NAME),
+        issue=subject.issue,
+        base=one_line(subject.base, _MAX_NAME),
+        base_commit=one_line(subject.base_commit),
+        judged_at=one_line(subject.judged_at),
+        recommended=None if verdict.recommended is None else one_line(verdict.recommended, _MAX_NAME),
+        entries=tuple(
+            Entry(
+                label=one_line(row.label, _MAX_NAME),
+                rank=row.rank,
+                standing=row.standing,
+                composite=row.composite,
+                number=row.origin.number,
+                author=one_line(row.origin.author),
+                branch=one_line(row.origin.branch, _MAX_NAME),
+                commit=one_line(row.origin.commit),
+            )
+            for row in verdict.ranking
+        ),
+    )
+
+
+def record_comment(record: Record) -> str:
+    """Base64, so that no name in it can end the HTML comment or mention anyone."""
+    return f"<!-- agent-pr-judge:record {base64.b64encode(msgspec.json.encode(record)).decode()} -->"
+
+
+def read_record(body: str) -> Record | None:
+    """The record in one of our comments; None where there is none that this version can read."""
+    found = _RECORD.findall(body) if body.startswith(MARKER) else []
+    try:
+        record = msgspec.json.decode(base64.b64decode(found[-1]), type=Record) if found else None
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+    return record if record and record.version <= RECORD_VERSION else None

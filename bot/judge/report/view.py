@@ -1,0 +1,104 @@
+"""What a template is given. The figures are worked out here; templates only lay them out."""
+
+from dataclasses import dataclass, replace
+
+from judge.model.verdict import MatrixRow, Row, Verdict
+from judge.prose import code, name
+from judge.report import wording
+
+MATRIX_ROWS = 8
+MATRIX_COLUMNS = 8
+
+
+@dataclass(frozen=True)
+class Room:
+    """How much of the verdict is shown."""
+
+    logs: bool = True
+    folds: int | None = None
+    evidence: bool = True
+    items: int | None = None  # of the ranking, and of every other list
+
+
+_NO_FOLDS = Room(logs=False, folds=0)
+# From everything to the least: a verdict that is too long takes the first of these that fits.
+ROOMS = (
+    Room(),
+    Room(logs=False),
+    Room(logs=False, folds=10),
+    Room(logs=False, folds=3),
+    _NO_FOLDS,
+    *(replace(_NO_FOLDS, evidence=False, items=items) for items in (100, 30, 10, 3, 0)),
+)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of candidates: each line is a sentence, then a mark for each column."""
+
+    columns: tuple[Row, ...]
+    lines: tuple[tuple[str, tuple[str, ...]], ...]
+    more: int = 0
+    telling: bool = False  # some line tells the candidates apart
+
+
+def context(verdict: Verdict, room: Room) -> dict[str, object]:
+    rows = verdict.ranking[: room.items]
+    return {
+        "verdict": verdict,
+        "room": room,
+        "headline": wording.headline(verdict),
+        "confidence": wording.confidence(verdict),
+        "best": wording.recommended_row(verdict),
+        "rows": rows,
+        "noun": _noun(verdict),
+        "matrix": matrix(verdict),
+        "head_to_head": head_to_head(verdict),
+    }
+
+
+def _noun(verdict: Verdict) -> str:
+    if verdict.subject.kind == "problem":
+        return "Solution"
+    numbered = {row.origin.number is not None for row in verdict.ranking}
+    return "Candidate" if len(numbered) != 1 else "Pull request" if True in numbered else "Branch"
+
+
+def matrix(verdict: Verdict) -> Grid:
+    """Who passes what, the tests that tell candidates apart first."""
+    tried = {label for line in verdict.matrix for label in (*line.passed_by, *line.failed_by)}
+    columns = tuple(row for row in verdict.ranking if row.label in tried)[:MATRIX_COLUMNS]
+    labels = {row.label for row in columns}
+
+    def tells_apart(line: MatrixRow) -> bool:
+        return line.counted and not labels.isdisjoint(line.passed_by) and not labels.isdisjoint(line.failed_by)
+
+    ordered = sorted(verdict.matrix, key=lambda line: (not tells_apart(line), line.kind == "test", not line.counted))
+    lines = tuple((_test(line), tuple(_mark(line, row.label) for row in columns)) for line in ordered[:MATRIX_ROWS])
+    return Grid(columns, lines if columns else (), len(ordered) - len(lines), any(map(tells_apart, ordered)))
+
+
+def _test(line: MatrixRow) -> str:
+    kind = {"test": "", "acceptance": " (acceptance)", "example": " (from the issue)"}[line.kind]
+    short = line.test.partition("[")[0].rpartition("::")[2] + "".join(line.test.partition("[")[1:])
+    return code(short if line.kind != "example" else line.test, 60) + kind + ("" if line.counted else " (not counted)")
+
+
+def _mark(line: MatrixRow, label: str) -> str:
+    mark = "✓" if label in line.passed_by else "✗" if label in line.failed_by else "–"
+    return f"{mark} own" if label == line.author else mark
+
+
+def head_to_head(verdict: Verdict) -> Grid:
+    results = verdict.head_to_head if verdict.scoring == "copeland" else {}
+    rows = [row for row in verdict.ranking if row.label in results]
+    columns = tuple(rows[:MATRIX_COLUMNS])
+    words: dict[int | None, str] = {1: "wins", 0: "draws", -1: "loses"}
+    lines = tuple(
+        (
+            name(row.label),
+            tuple("" if rival is row else words.get(results[row.label].get(rival.label), "–") for rival in columns),
+        )
+        for row in columns
+    )
+    return Grid(columns, lines if len(columns) > 1 else (), len(rows) - len(columns))

@@ -1,0 +1,161 @@
+"""Made-up verdicts for the tests of reports, the leaderboard and the workbench."""
+
+from dataclasses import replace
+
+from judge.model.contest import LeftOut, Origin, Subject
+from judge.model.verdict import (
+    DIMENSIONS,
+    Comparison,
+    MatrixRow,
+    ModelReview,
+    ModelTest,
+    Note,
+    Override,
+    Procedure,
+    Row,
+    Score,
+    Standing,
+    Verdict,
+)
+
+REASONS = (
+    "`test_mixed_units` fails on the base and passes here",
+    "`duration.py:18` adds 3 branches",
+    "`duration.py:31`: `split_units` has no docstring",
+    "Passes `test_parse[1h|30m]`",
+    "No new finding in `duration.py`",
+)
+
+
+def row(rank, number, branch, composite, summary, scores=(5, 4.5, 4, 5, 5), **fields):
+    origin = Origin(number=number, branch=branch, commit=f"{number}abcd" * 5, found_by=("linked as closing the issue",))
+    dimensions = {key: Score(score, reason) for key, score, reason in zip(DIMENSIONS, scores, REASONS, strict=True)}
+    defaults = {"label": f"#{number}", "standing": Standing.ELIGIBLE, "tests_passed": 40, "tests_total": 40}
+    values = defaults | {"origin": origin, "dimensions": dimensions} | fields
+    return Row(rank=rank, composite=composite, summary=summary, **values)
+
+
+def usual():
+    return Verdict(
+        problem="Durations with units are misread",
+        scoring="weighted",
+        recommended="#102",
+        justification="It breaks nothing, and leads #101 on correctness.",
+        confidence="proven",
+        ranking=(
+            row(1, 102, "demo/parse-units", 95.0, "Passes both new tests", check="Is `-0m` meant to be zero?"),
+            row(2, 101, "demo/quick-regex", 89.0, "Simpler, but misreads `-5m`", (4, 5, 5, 4, 5)),
+            row(
+                3,
+                103,
+                "demo/rewrite",
+                66.0,
+                "Breaks `test_zero`",
+                (2, 4, 4, 4, 5),
+                standing=Standing.FAILING,
+                tests_passed=39,
+            ),
+            row(
+                4,
+                104,
+                "demo/stale",
+                None,
+                "Conflicts with `main`. Rebase it.",
+                [None] * 5,
+                standing=Standing.ERROR,
+                tests_passed=0,
+            ),
+        ),
+        agreement="All methods agree.",
+        subject=Subject(
+            kind="issue",
+            repository="example/durations",
+            issue=100,
+            base="main",
+            base_commit="0000aaa" * 5,
+            reproduce='judge issue example/durations#100 --test "pytest -q"',
+        ),
+        procedures=(
+            Procedure(sandbox="container", image="python:3.13", test="pytest -q", base_passed=40, new_tests=2),
+        ),
+        matrix=(
+            MatrixRow(test="tests/test_units.py::test_mixed_units", author="#101", passed_by=("#101", "#102", "#103")),
+            MatrixRow(
+                test="tests/test_units.py::test_negative",
+                author="#102",
+                passed_by=("#102",),
+                failed_by=("#101", "#103"),
+            ),
+        ),
+    )
+
+
+def everything():
+    """A verdict in which every section has something to say."""
+    verdict = usual()
+    first, second, third, fourth = verdict.ranking
+    note = Note("changed-expectation", "Rewrites `test_round`, which then fails on the base.", holds=True)
+    return replace(
+        verdict,
+        scoring="copeland",
+        explanation="#102 beats every rival head to head.",
+        min_score=70,
+        ranking=(
+            replace(first, gate=True, gate_state="success", gate_reason="95.0 is at least 70."),
+            replace(second, gate=False, gate_state="pending", gate_reason="Waits for approval.", notes=(note,)),
+            replace(third, gate=False, gate_state="failure", gate_reason="Breaks `test_zero`."),
+            replace(fourth, gate=False, gate_state="error", log="\x1b[31mCONFLICT\x1b[0m in duration.py\n```\n"),
+        ),
+        head_to_head={"#102": {"#101": 1}, "#101": {"#102": -1}},
+        overrides=(
+            Override(
+                label="#101", by="maintainer", reason="a false alarm", dimension="security", score=5, original=2.5
+            ),
+            Override(label="#102", by="maintainer", reason="urgent"),
+        ),
+        review=ModelReview(
+            model="small-model",
+            comparisons=(Comparison(first="#101", second="#102", winner="#102", reason="B handles **signs**."),),
+            tests=(
+                ModelTest(
+                    name="test_sign",
+                    source="def test_sign():\n    assert parse('-1s') == -1\n",
+                    passed_by=("#102",),
+                    failed_by=("#101",),
+                ),
+            ),
+            calls=3,
+            tokens=4200,
+            problems=("1 call timed out.",),
+        ),
+        subject=replace(verdict.subject, left_out=(LeftOut("#105", "its base is `release`"),)),
+        procedures=(
+            Procedure(
+                sandbox="bubblewrap",
+                setup="pip install -e .",
+                test="pytest | tee log",
+                chosen=True,
+                base_passed=40,
+                base_failed=2,
+            ),
+        ),
+        remarks=("#102 alone handles negative durations.",),
+        warnings=("`test_clock` is flaky and was ignored.",),
+    )
+
+
+def problem():
+    def solution(rank, label, composite, summary, scores):
+        return row(rank, 0, "", composite, summary, scores, label=label, origin=Origin(), tests_passed=8, tests_total=8)
+
+    return Verdict(
+        problem="two-sum",
+        scoring="weighted",
+        recommended="hash-map",
+        justification="It leads `nested-loops` on complexity.",
+        ranking=(
+            solution(1, "hash-map", 100.0, "Linear", [5] * 5),
+            solution(2, "nested-loops", 88.0, "Quadratic", (5, 2, 5, 5, 5)),
+        ),
+        subject=Subject(kind="problem", reproduce="judge problem two-sum"),
+    )
