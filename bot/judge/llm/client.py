@@ -1,0 +1,177 @@
+"""An OpenAI-compatible chat endpoint, with limits on time and size."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+from threading import Thread
+from urllib.parse import urlsplit
+
+import msgspec
+import requests
+import urllib3
+
+from judge.errors import InputError
+from judge.llm.cache import ReplyCache
+from judge.settings.ranking import RankSettings
+
+KEY_VARIABLE = "JUDGE_LLM_KEY"
+CACHE_VERSION = 1
+MAX_REPLY_BYTES = 1024 * 1024
+MAX_REPLY_TOKENS = 4096
+SHORTEST_SECRET = 8  # local servers take placeholders such as "x", which must not be cut out of replies
+
+Message = dict[str, str]
+
+_TOO_SLOW = "the endpoint did not answer within `llm-timeout`"
+_ADVICE = {
+    401: f"; check `{KEY_VARIABLE}`",
+    403: f"; check `{KEY_VARIABLE}`",
+    404: "; check `llm-url` and `llm-model`",
+    429: "; check the account's limits",
+}
+
+
+class CallError(Exception):
+    """A lost call. The message is a clause in our own words: an endpoint's error text may repeat the key."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tokens: int = 0
+
+
+class _Content(msgspec.Struct):
+    content: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Content
+
+
+class _Usage(msgspec.Struct):
+    total_tokens: int | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice]
+    usage: _Usage | None = None
+
+
+class _Session(requests.Session):
+    def get_redirect_target(self, resp: requests.Response) -> None:
+        """Never follow a redirect, nor read its body: the key and the diffs are for the configured address only."""
+
+
+class ModelClient:
+    def __init__(
+        self,
+        url: str,
+        model: str,
+        *,
+        key: str = "",
+        timeout: float,
+        cache: ReplyCache | None = None,
+        max_tokens: int = MAX_REPLY_TOKENS,
+    ) -> None:
+        parts = urlsplit(url)
+        path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        self.model = model
+        self._url = parts._replace(path=f"{path}/chat/completions").geturl()
+        self._key = key
+        self._timeout = timeout
+        self._cache = cache
+        self._options: dict[str, object] = {"temperature": 0, "max_tokens": max_tokens}
+
+    def recall(self, messages: Sequence[Message]) -> str | None:
+        saved = self._cache.get(self._cache_key(messages)) if self._cache else None
+        try:
+            return msgspec.json.decode(saved or b"null", type=str)
+        except ValueError:
+            return None
+
+    def remember(self, messages: Sequence[Message], text: str) -> None:
+        if self._cache:
+            self._cache.put(self._cache_key(messages), msgspec.json.encode(text))
+
+    def _cache_key(self, messages: Sequence[Message]) -> str:
+        return hashlib.sha256(ascii([CACHE_VERSION, self._url, self.model, list(messages)]).encode()).hexdigest()
+
+    def ask(self, messages: Sequence[Message]) -> Reply:
+        question = {"model": self.model, "messages": messages, "stream": False}
+        status, body = self._post(question | self._options)
+        if status == HTTPStatus.BAD_REQUEST and self._options:
+            # Reasoning models refuse a temperature and `max_tokens`.
+            status, body = self._post(question)
+            if status == HTTPStatus.OK:
+                self._options = {}
+        if 300 <= status < 400:
+            raise CallError("the endpoint redirected, which is never followed; give the final address as `llm-url`")
+        if status != HTTPStatus.OK:
+            raise CallError(f"the endpoint answered with HTTP {status}{_ADVICE.get(status, '')}")
+        try:
+            completion = msgspec.json.decode(body, type=_Completion)
+            text = completion.choices[0].message.content or ""
+        except (ValueError, IndexError, RecursionError):
+            raise CallError("the endpoint's reply was not a chat completion; check `llm-url`") from None
+        if len(self._key) >= SHORTEST_SECRET:
+            text = text.replace(self._key, "***")
+        return Reply(text, max(0, completion.usage.total_tokens or 0) if completion.usage else 0)
+
+    def _post(self, question: dict[str, object]) -> tuple[int, bytes]:
+        """requests times each read, not the whole exchange, so the exchange runs in a thread that we can leave."""
+        exchange: Future[tuple[int, bytes]] = Future()
+
+        def run() -> None:
+            try:
+                exchange.set_result(self._exchange(question))
+            except Exception as error:
+                exchange.set_exception(error)
+
+        Thread(target=run, daemon=True).start()
+        try:
+            return exchange.result(self._timeout)
+        except (TimeoutError, requests.Timeout, urllib3.exceptions.ReadTimeoutError):
+            raise CallError(_TOO_SLOW) from None
+        except (OSError, urllib3.exceptions.HTTPError):
+            raise CallError("the connection failed; check `llm-url`") from None
+
+    def _exchange(self, question: dict[str, object]) -> tuple[int, bytes]:
+        deadline = time.monotonic() + self._timeout
+        with (
+            _Session() as session,
+            session.post(self._url, json=question, auth=self._sign, timeout=self._timeout, stream=True) as response,
+        ):
+            body = b""
+            while response.status_code == HTTPStatus.OK and (chunk := response.raw.read1(65536, decode_content=True)):
+                body += chunk
+                if len(body) > MAX_REPLY_BYTES:
+                    raise CallError(f"the reply was larger than the limit of {MAX_REPLY_BYTES:,} bytes")
+                if time.monotonic() > deadline:
+                    raise CallError(_TOO_SLOW)
+            return response.status_code, body
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        # Given as `auth` even without a key, which stops requests from sending what it finds in ~/.netrc.
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
+        return request
+
+
+def open_client(settings: RankSettings, cache_dir: str) -> ModelClient | None:
+    """None when no model is configured. With an empty `cache_dir` no reply is kept."""
+    if not settings.llm_url and not settings.llm_model:
+        return None
+    if not settings.llm_url or not settings.llm_model:
+        raise InputError("A model needs both `llm-url` and `llm-model`. Give both, or neither.")
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not re.fullmatch(r"[!-~]*", key):
+        raise InputError(f"`{KEY_VARIABLE}` holds a space, a line break or a character that is not ASCII.")
+    cache = ReplyCache(Path(cache_dir).expanduser() / "model") if cache_dir else None
+    return ModelClient(settings.llm_url, settings.llm_model, key=key, timeout=settings.llm_timeout, cache=cache)

@@ -1,0 +1,92 @@
+"""One review of a contest: tests first, since what runs is worth more than an opinion, then comparisons."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from judge.llm import prompts
+from judge.llm.client import ModelClient
+from judge.llm.ledger import Ledger
+from judge.llm.pairwise import compare
+from judge.llm.proposals import Proposals, Trial
+from judge.model.verdict import DEFAULT_WEIGHTS, ModelReview, Scorecard, Scoresheet, Standing
+from judge.prose import count, names
+from judge.ranking.composite import composite
+from judge.ranking.order import superiors, tier
+
+Pair = tuple[str, str]
+
+
+def consult(
+    client: ModelClient,
+    *,
+    issue: str,
+    sheet: Scoresheet,
+    diffs: Mapping[str, str],
+    example_test: tuple[str, str] | None,
+    trial: Callable[[str], Trial],
+    max_calls: int,
+) -> ModelReview:
+    """`example_test` is the path and text of a test file to imitate; without one, no test is asked for."""
+    cards = _contenders(sheet.cards, diffs)
+    undecided, decided = _pairs(cards)
+    pairs = undecided + decided
+    ledger = Ledger(client, max_calls)
+
+    proposals = Proposals(ledger, trial, sheet.cards, reserve=2 * min(len(pairs), (max_calls + 2) // 4))
+    if cards and example_test and issue.strip():
+        proposals.seek(prompts.reproduction(issue, example_test))
+        if level := next((pair for pair in undecided if not proposals.separate(*pair)), None):
+            proposals.seek(prompts.distinction(issue, example_test, diffs[level[0]], diffs[level[1]]), apart=level)
+
+    sides = {card.label: (diffs[card.label], prompts.results(card, sheet.matrix, proposals.tests)) for card in cards}
+    comparisons = []
+    asked = 0
+    for first, second in pairs:
+        if ledger.left < 2 or ledger.gave_up:
+            break
+        asked += 1
+        if comparison := compare(ledger, issue, first, second, sides):
+            comparisons.append(comparison)
+
+    problems = [*ledger.problems(), *proposals.problems()]
+    if asked < len(pairs) and not ledger.gave_up:
+        problems.append(f"`llm-max-calls` left {len(pairs) - asked:,} of {count(len(pairs), 'pair')} uncompared.")
+    if long := {label for pair in pairs[:asked] for label in pair if len(diffs[label]) > prompts.MAX_DIFF}:
+        problems.append(f"The model saw only the first {prompts.MAX_DIFF:,} characters of {names(long)}.")
+    return ModelReview(
+        model=client.model,
+        comparisons=tuple(comparisons),
+        tests=tuple(proposals.tests),
+        calls=ledger.calls,
+        tokens=ledger.tokens,
+        problems=tuple(problems),
+    )
+
+
+def _contenders(cards: Sequence[Scorecard], diffs: Mapping[str, str]) -> list[Scorecard]:
+    """One eligible candidate for each distinct change, the strongest first."""
+    eligible = sorted(
+        (card for card in cards if card.standing is Standing.ELIGIBLE and card.label in diffs),
+        key=lambda card: (
+            tier(card),
+            -len(card.behaviour),
+            -(composite(card, DEFAULT_WEIGHTS) or 0),
+            -card.convergence,
+            diffs[card.label],
+            card.label,
+        ),
+    )
+    distinct: dict[str, Scorecard] = {}
+    for card in eligible:
+        distinct.setdefault(card.fingerprint or diffs[card.label], card)
+    return list(distinct.values())
+
+
+def _pairs(cards: Sequence[Scorecard]) -> tuple[list[Pair], list[Pair]]:
+    """The pairs that the tests leave open, and the rest. Pairs of strong candidates come first in each."""
+    above = superiors(cards)
+    undecided: list[Pair] = []
+    decided: list[Pair] = []
+    for position, weaker in enumerate(cards):
+        for stronger in cards[:position]:
+            (decided if stronger.label in above[weaker.label] else undecided).append((stronger.label, weaker.label))
+    return undecided, decided
