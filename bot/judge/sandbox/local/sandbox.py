@@ -1,0 +1,198 @@
+"""Running jobs on this machine, each in a working copy that is restored before its next use."""
+
+import errno
+import os
+import selectors
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from judge.errors import InfrastructureError
+from judge.prose import code
+from judge.sandbox import environment
+from judge.sandbox.activity import Activity
+from judge.sandbox.local import copies, mirror, toolchains
+from judge.sandbox.local.copies import apart
+from judge.sandbox.local.launcher import Launch, Launcher
+from judge.sandbox.protocol import Completed, Job, Limit
+from judge.sandbox.results import KILLED, Log
+from judge.settings.sandbox import SandboxSettings
+
+POLL_SECONDS = 0.1
+CANNOT_EXECUTE = 126
+
+
+class LocalSandbox:
+    def __init__(self, launcher: Launcher, settings: SandboxSettings, trusted: bool) -> None:
+        self.launcher = launcher
+        self.settings = settings
+        self.borrowed = environment.borrow(settings, trusted)
+        self._activity = Activity()
+        self._lock = threading.Lock()
+        self._storage: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return self.launcher.name
+
+    @cached_property
+    def identity(self) -> str:
+        return environment.identity(self.name, self.settings, self.borrowed, toolchains.fingerprint())
+
+    def prepare(self, tree: Path, setup: Job | None) -> "LocalWorkspace":
+        with _explained():
+            with self._activity.task(), self._lock:
+                self._storage = self._storage or copies.make_storage()
+                workspace = LocalWorkspace(self, Path(tempfile.mkdtemp(dir=self._storage)), self._activity)
+            workspace.set_up(tree, setup)
+        return workspace
+
+    def close(self) -> None:
+        self._activity.stop()
+        if self._storage:
+            apart(mirror.remove, self._storage)
+            self._storage = None
+
+
+class LocalWorkspace:
+    def __init__(self, sandbox: LocalSandbox, folder: Path, activity: Activity) -> None:
+        self.setup: Completed | None = None
+        self.written: frozenset[str] = frozenset()
+        self._sandbox = sandbox
+        self._folder = folder
+        self._activity = Activity(within=activity)
+        self._pristine = folder / "pristine"
+        self._size = 0
+        self._idle = [folder / "copy"]
+        self._turn = threading.Lock()
+        self._keeping = threading.Lock()
+
+    def set_up(self, tree: Path, setup: Job | None) -> None:
+        with self._activity.task():
+            copy = self._idle[0]
+            (copy / "home").mkdir(parents=True)
+            shutil.move(tree, copy / "tree")
+            toolchains.lend_user_packages(copy / "home")
+            before, self._size = apart(mirror.survey, copy)
+            if setup:
+                self.setup = self._execute(setup, copy, setup=True)
+                for name in copies.SCRATCH:
+                    apart(mirror.remove, copy / name)
+                self._record_setup(self.setup, copy, before)
+            copy.rename(self._pristine)
+            copy.with_suffix(".index").rename(self._pristine.with_suffix(".index"))
+            copy.mkdir()
+
+    def _record_setup(self, setup: Completed, copy: Path, before: dict[str, mirror.Stamp]) -> None:
+        after, size = apart(mirror.survey, copy)
+        root = self._sandbox.launcher.root(copy)
+        changed = (path for path, stamp in after.items() if before.get(path) != stamp)
+        self.written = frozenset(f"{root}{path}".removeprefix(f"{root}/tree/") for path in changed)
+        if size - self._size > self._sandbox.settings.max_disk:  # sparse files and hard links grow when copied
+            self.setup = replace(setup, exit_code=KILLED, limit="disk")
+        self._size = size
+
+    def run(self, job: Job) -> Completed:
+        if self.setup and self.setup.limit == "disk":
+            return self.setup
+        with self._activity.task(), _explained(), self._working_copy() as copy:
+            apart(mirror.restore, self._pristine, copy)
+            completed = self._execute(job, copy, setup=False)
+            if job.trusted and not completed.limit:
+                with self._keeping:
+                    self._size += apart(mirror.keep_caches, self._pristine, copy)
+            if completed.limit:
+                apart(mirror.restore, self._pristine, copy)  # gives the disk back to the other jobs at once
+            return completed
+
+    def close(self) -> None:
+        self._activity.stop()
+        apart(mirror.remove, self._folder)
+
+    @contextmanager
+    def _working_copy(self) -> Iterator[Path]:
+        # What a set-up installs names its own path, so without a way to relocate there is one copy.
+        with self._turn if self.setup and not self._sandbox.launcher.relocates else nullcontext():
+            try:
+                copy = self._idle.pop()
+            except IndexError:
+                copy = Path(tempfile.mkdtemp(dir=self._folder))
+            try:
+                yield copy
+            finally:
+                self._idle.append(copy)
+
+    def _execute(self, job: Job, copy: Path, *, setup: bool) -> Completed:
+        self._activity.check()
+        for name in copies.SCRATCH:
+            (copy / name).mkdir()
+        given = self._sandbox.borrowed.variables(setup=setup)
+        try:
+            copies.lay(copy / "tree", job.files)
+            started = time.monotonic()
+            launch = self._sandbox.launcher.launch(job, copy, self._size, given, setup=setup)
+        except OSError as error:
+            if error.errno not in (errno.ENAMETOOLONG, errno.E2BIG, errno.ENOENT):
+                raise
+            return Completed(exit_code=CANNOT_EXECUTE, seconds=0, log=f"Cannot start the command: {error}")
+        log = Log(self._sandbox.borrowed.secrets)
+        limit = self._supervise(launch, log, started + job.timeout)
+        seconds = time.monotonic() - started
+        outputs = copies.collect(copy / "out")
+        limit = limit or launch.exceeded() or ("report" if outputs.too_large else None)
+        status = launch.process.returncode
+        exit_code = KILLED if limit else status if status >= 0 else 128 - status
+        return Completed(exit_code=exit_code, seconds=seconds, log=log.text, limit=limit, outputs=outputs.files)
+
+    def _supervise(self, launch: Launch, log: Log, deadline: float) -> Limit | None:
+        assert launch.process.stdout
+        with launch.process.stdout as pipe, selectors.DefaultSelector() as selector:
+            selector.register(pipe, selectors.EVENT_READ)
+            try:
+                limit = self._watch(launch, selector, log, deadline)
+            finally:
+                launch.end()
+            while selector.get_map() and not log.flooded and _read(selector, log, 0):
+                pass
+        return limit or ("output" if log.flooded else None)
+
+    def _watch(self, launch: Launch, selector: selectors.BaseSelector, log: Log, deadline: float) -> Limit | None:
+        next_poll = time.monotonic() + POLL_SECONDS
+        pause = 0.0005
+        while launch.process.poll() is None and not log.flooded:
+            self._activity.check()
+            if time.monotonic() >= deadline:
+                return "time"
+            if time.monotonic() >= next_poll:
+                if limit := launch.exceeded():
+                    return limit
+                next_poll = time.monotonic() + POLL_SECONDS
+            if selector.get_map():
+                _read(selector, log, POLL_SECONDS)
+            else:
+                time.sleep(pause := min(pause * 2, POLL_SECONDS))
+        return None
+
+
+def _read(selector: selectors.BaseSelector, log: Log, patience: float) -> bool:
+    """Move what is waiting in the pipe to the log, and forget the pipe at its end."""
+    for key, _ in selector.select(patience):
+        if chunk := os.read(key.fd, 1 << 16):
+            log.add(chunk)
+            return True
+        selector.unregister(key.fileobj)
+    return False
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InfrastructureError(f"The sandbox failed: {code(str(error))}. Check the space in `TMPDIR`.") from error
