@@ -55,6 +55,7 @@ class Vocabulary:
 
 class Language(Protocol):
     name: str
+    suffixes: tuple[str, ...]  # of its source and test files
     image: str  # the default container image
     dependency_folders: tuple[str, ...]  # glob patterns for folder names that a set-up fills whatever the source says
 
@@ -90,6 +91,13 @@ class Language(Protocol):
 
     def statements(self, path: str, text: str) -> tuple[str, ...]:
         """The source as normalised lines: comments, docstrings and formatting make no difference."""
+
+    def executable_lines(self, path: str, text: str) -> frozenset[int]:
+        """The first lines of the statements inside functions; empty where the language's excerpts have no probe.
+
+        With `$JUDGE_TRACE` set (paths in the tree, one a line), a probe appends to `$JUDGE_OUT/trace{tag}.jsonl`,
+        for each test, `{"lines": {path: [line, ...]}, "equals_anything": [[path, line], ...]}`.
+        """
 
     def vocabulary(self, path: str, text: str) -> Vocabulary: ...
 

@@ -1,0 +1,1 @@
+"""Reading changes and test reports, without running anything."""

@@ -1,0 +1,130 @@
+"""Per-test outcomes from JUnit XML, in the dialects that common runners write."""
+
+import re
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from sys import intern
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml.ElementTree import iterparse
+from junitparser import Error, Failure, Skipped, TestCase
+
+from judge.errors import JudgeError
+from judge.model.runs import Case, Outcome
+from judge.prose import code
+
+MAX_MESSAGE = 300
+MAX_DEPTH = 100
+
+_RANK = {Outcome.PASSED: 0, Outcome.SKIPPED: 1, Outcome.FAILED: 2, Outcome.ERROR: 3}
+_OUTCOMES = {Skipped: Outcome.SKIPPED, Failure: Outcome.FAILED, Error: Outcome.ERROR}
+_RERUN_TAGS = frozenset({"rerun", "flakyFailure", "flakyError"})
+_COLOUR = re.compile(r"(?:\x1b|#x1B)?\[[0-9;]{1,12}m")
+_SUBTEST = re.compile(r"(test\w*) [\[(].*[\])]", re.DOTALL)
+_DOTTED = re.compile(r"\w+(?:\.\w+)+")
+_PHASE = re.compile(r'failed on (?:setup|teardown) with "(.*?)"?')
+_EXCEPTION = re.compile(
+    r"(?:[\w$<>]+\.)*([A-Z]\w*(?:Error|Exception|Warning|Exit|Interrupt|Failure)|Error|Exception|Failed|panic)"
+    r"(?: \[\w+\])?(?:: ?(.*))?"
+)
+_ANY_EXCEPTION = re.compile(r"(?:[\w$<>]+\.)*([A-Z]\w*)(?:: (.*))?")
+_GO_LOG = re.compile(r"[\w.-]+\.go:\d+: ?(.*)")
+_ASSERTIONS = frozenset({"AssertionFailedError", "ComparisonFailure", "JestAssertionError", "Failed"})
+# What some runners put in `type` says nothing about the exception.
+_NOT_A_TYPE = frozenset({"", "testCodeFailure", "subtestsFailed", "hookFailed", "failure", "error"})
+
+
+class ReportError(JudgeError):
+    """A report that is not well-formed JUnit XML. The message is prose."""
+
+
+def read_cases(reports: Iterable[bytes]) -> tuple[Case, ...]:
+    """One case for each name, in order of first appearance, with its worst outcome."""
+    cases: dict[tuple[str, str], Case] = {}
+    for report in reports:
+        for case, rerun in _parse(report):
+            key = (case.classname, case.name)
+            if rerun or key not in cases or _RANK[case.outcome] > _RANK[cases[key].outcome]:
+                cases[key] = case
+    return tuple(cases.values())
+
+
+def _parse(report: bytes) -> Iterator[tuple[Case, bool]]:
+    """Each case, and whether it supersedes earlier attempts. Finished elements are dropped, to bound memory."""
+    parents: list[Element] = []
+    try:
+        for event, element in iterparse(BytesIO(report.lstrip()), events=("start", "end")):
+            if event == "start":
+                if not parents and element.tag not in ("testsuites", "testsuite"):
+                    raise ReportError(f"The test report is not JUnit XML: its root is {code(element.tag)}.")
+                if len(parents) >= MAX_DEPTH:
+                    raise ReportError(f"The test report nests deeper than the limit of {MAX_DEPTH} levels.")
+                parents.append(element)
+                continue
+            parents.pop()
+            if element.tag == "testcase":
+                yield _case(element, parents), any(child.tag in _RERUN_TAGS for child in element)
+            if parents and parents[-1].tag != "testcase":
+                del parents[-1][:]
+    except (ParseError, ValueError, LookupError) as error:  # ValueError covers forbidden entities
+        raise ReportError(f"The test report is cut short or malformed: {code(str(error))}.") from None
+
+
+def _case(element: Element, parents: list[Element]) -> Case:
+    classname, name = element.get("classname", ""), element.get("name", "")
+    suite = parents[-1]
+    if classname == "test" and suite.get("name") != "pytest":  # node --test: only the suites tell tests apart
+        classname = " > ".join(parent.get("name", "") for parent in parents if parent.tag == "testsuite") or classname
+    # unittest names a subtest only when it fails, so its outcome belongs to the test.
+    if (subtest := _SUBTEST.fullmatch(name)) and _DOTTED.fullmatch(classname):
+        name = subtest[1]
+    outcome, message = Outcome.PASSED, ""
+    if len(element) and (results := TestCase.fromelem(element).result):
+        worst = max(results, key=lambda result: _RANK[_OUTCOMES[type(result)]])
+        if any(result.type == "todo" for result in results):  # node's expected failure
+            worst = Skipped("todo")
+        outcome = _OUTCOMES[type(worst)]
+        message = _message(outcome, worst.type or "", worst.message or "", worst.text or "")[:MAX_MESSAGE]
+    elif element.get("status") in ("notrun", "disabled", "skipped"):
+        outcome = Outcome.SKIPPED
+    return Case(intern(classname), name, outcome, message, intern(element.get("file") or suite.get("file", "")))
+
+
+def _lines(text: str) -> list[str]:
+    ends = text if len(text) < 40_000 else f"{text[:20_000]}\n{text[-20_000:]}"
+    return [line[:1000] for line in map(str.strip, _COLOUR.sub("", ends).split("\n")) if line]
+
+
+def _message(outcome: Outcome, kind: str, message: str, details: str) -> str:
+    first = next(iter(_lines(message)), "")
+    if outcome is Outcome.SKIPPED:
+        return first
+    kind, said = _exception(kind, first, _lines(details))
+    kind = kind.rpartition(".")[2]
+    if kind in _ASSERTIONS or (kind in ("", "Error") and said.startswith(("assert ", "expect("))):
+        kind = "AssertionError"
+    return ": ".join(filter(None, (kind, said)))
+
+
+def _exception(kind: str, first: str, details: list[str]) -> tuple[str, str]:
+    """The exception's type and first line, from wherever this runner puts them."""
+    if phase := _PHASE.fullmatch(first):
+        first = phase[1]
+    if first == "collection failure" or first.startswith("Failed to import test module"):
+        raised = [line[1:].strip() for line in details if line.startswith("E ")] or details
+        return _named(reversed(raised), _EXCEPTION) or _named(reversed(raised), _ANY_EXCEPTION) or (kind, first)
+    if kind not in _NOT_A_TYPE:
+        return kind, first.removeprefix(f"{kind}: ")
+    if first == "Failed":  # Go
+        logged = next(filter(None, map(_GO_LOG.fullmatch, details)), None)
+        panic = _named((line for line in details if line.startswith("panic: ")), _EXCEPTION)
+        return panic or (("AssertionError", logged[1]) if logged else ("", next(iter(details), first)))
+    if kind:  # node wraps the exception in one of its own
+        causes = (line.removeprefix("cause: ") for line in details if line.startswith("cause: "))
+        return _named(causes, _EXCEPTION) or ("", first)
+    first = first or next(iter(details), "")
+    return _named([first], _ANY_EXCEPTION) or _named([first], _EXCEPTION) or ("", first)
+
+
+def _named(lines: Iterable[str], pattern: re.Pattern[str]) -> tuple[str, str] | None:
+    return next(((match[1], match[2] or "") for match in map(pattern.fullmatch, lines) if match), None)
