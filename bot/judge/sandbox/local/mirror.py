@@ -5,7 +5,7 @@ This runs as a program of its own and imports little: in a thread, each of its m
 would queue for the interpreter's lock behind the judge's analysers.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH101, PTH102, PTH103, PTH104, PTH105, PTH106, PTH108, PTH110, PTH115, PTH116, PTH123, PTH211
 
 import marshal
 import os
