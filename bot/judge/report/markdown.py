@@ -1,23 +1,39 @@
 """The verdict as a comment: the marker, a template's page and the record, within a length."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from urllib.parse import quote
 
+from judge.errors import InputError
 from judge.model.verdict import Verdict
+from judge.report.custom import render_custom
 from judge.report.record import MARKER, record_comment, record_of
-from judge.report.templating import BUILT_IN, TEMPLATE, Templates
-from judge.report.view import ROOMS, context
+from judge.report.templating import BUILT_IN, TEMPLATE, Page, Templates
 
 
 def render_markdown(
     verdict: Verdict, *, templates: Mapping[str, str] | None = None, limit: int | None = None, full_url: str = ""
 ) -> str:
     """`templates` holds the repository's own, by file name. Past `limit` characters, sections are left out."""
-    environment = Templates(templates or {})
-    name = TEMPLATE if templates and TEMPLATE in templates else BUILT_IN
-    record = record_comment(record_of(verdict))
-    for room in ROOMS:
-        page = environment.page(name, context(verdict, room))
-        text = f"{MARKER}\n{page}\n\n{record}\n"
-        if limit is None or len(text) <= limit:
-            break
-    return text
+    record = f"\n{record_comment(record_of(verdict))}\n"
+    if limit is not None and len(record) > limit // 2:
+        record = ""  # the reader's part comes before statistics
+    notice = _notice(full_url)
+    space = None if limit is None else limit - len(f"{MARKER}\n\n{record}")
+    page = _page(verdict, templates or {}, space, len(notice))
+    return f"{MARKER}\n{page.text}{notice * page.shortened}\n{record}"
+
+
+def _page(verdict: Verdict, templates: Mapping[str, str], space: int | None, notice: int) -> Page:
+    if TEMPLATE in templates:
+        try:
+            return render_custom(verdict, templates, space, notice)
+        except InputError as error:
+            verdict = replace(verdict, warnings=(f"{error} The built-in template is used.", *verdict.warnings))
+    return Templates({}).fit(BUILT_IN, verdict, space, notice)
+
+
+def _notice(full_url: str) -> str:
+    if full_url.startswith(("https://", "http://")):
+        return f"\n\n*Shortened to fit.* [Read the full verdict.]({quote(full_url, safe=':/?&=#%')})"
+    return "\n\n*Shortened to fit. The verdict's JSON has everything.*"

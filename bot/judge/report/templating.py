@@ -2,21 +2,30 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib.resources import files
 
-from jinja2 import DictLoader, StrictUndefined
+from jinja2 import FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from judge import prose
+from judge.model.verdict import Verdict
 from judge.report import escaping, wording
+from judge.report.view import ROOMS, context
 
 TEMPLATE = "verdict.md.j2"
 BUILT_IN = "base"
 
 _SLOT = re.compile("\ue000([0-9]+)\ue001")
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str
+    shortened: bool = False
 
 
 def built_in(name: str) -> str:
@@ -28,8 +37,10 @@ class Templates(ImmutableSandboxedEnvironment):
 
     def __init__(self, sources: Mapping[str, str]) -> None:
         self._values: list[str] = []
+        texts = {**sources, BUILT_IN: built_in(TEMPLATE)}
         super().__init__(
-            loader=DictLoader({**sources, BUILT_IN: built_in(TEMPLATE)}),
+            # With a file name, a traceback says which template failed.
+            loader=FunctionLoader(lambda name: (texts[name], name, None) if name in texts else None),
             autoescape=True,
             finalize=self._slot,
             undefined=StrictUndefined,
@@ -37,12 +48,13 @@ class Templates(ImmutableSandboxedEnvironment):
             lstrip_blocks=True,
         )
         self.filters.update(
+            dict.fromkeys(("e", "escape", "forceescape"), self._slot),
             code=prose.code,
             name=prose.name,
             names=prose.names,
             counted=prose.count,
             figure=wording.figure,
-            fenced=lambda text, language="": self._slot_of_block(escaping.fenced(text, language)),
+            fenced=lambda text, language="": self._slot(_Block(escaping.fenced(text, language))),
             branch=wording.branch,
             tests=wording.tests,
             gate=wording.gate,
@@ -61,11 +73,17 @@ class Templates(ImmutableSandboxedEnvironment):
         self._values.append("" if value is None else str(value))
         return Markup(f"\ue000{len(self._values) - 1}\ue001" if self._values[-1] else "")
 
-    def _slot_of_block(self, block: str) -> Markup:
-        return self._slot(_Block(block))
+    def fit(self, name: str, verdict: Verdict, space: int | None, notice: int) -> Page:
+        """The fullest page within `space`, of which a shortened one leaves `notice` free; else the shortest."""
+        for room in ROOMS:
+            shortened = room is not ROOMS[0]
+            text = self.page(name, context(verdict, room))
+            if space is None or len(text) + notice * shortened <= space:
+                break
+        return Page(text, shortened)
 
-    def page(self, name: str, context: Mapping[str, object]) -> str:
-        lines = re.sub(r"\n{3,}", "\n\n", self.get_template(name).render(context).strip()).split("\n")
+    def page(self, name: str, values: Mapping[str, object]) -> str:
+        lines = re.sub(r"\n{3,}", "\n\n", self.get_template(name).render(values).strip()).split("\n")
         places = [""] * len(lines)
         for token in _BLOCKS.parse("\n".join(lines)):
             if token.map and token.type in ("table_open", "html_block", "fence", "code_block"):

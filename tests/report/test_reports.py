@@ -1,0 +1,118 @@
+import base64
+from dataclasses import replace
+
+import pytest
+
+from judge.model.verdict import MatrixRow, Note, Standing
+from judge.report.markdown import render_markdown
+from judge.report.record import MARKER, read_record, record_comment, record_of
+from judge.report.text import render_text
+from judge.report.wording import headline
+from tests.report import samples
+from tests.report.rendered import Rendered
+
+USUAL = samples.usual()
+BEST, SECOND, FAILING, BROKEN = USUAL.ranking
+HELD = (Note("changed-expectation", "Rewrites a test.", holds=True),)
+NAME = "#102 (`demo/parse-units`)"
+
+
+@pytest.mark.parametrize("name", ["usual", "everything", "problem"])
+def test_whole_reports(name, golden):
+    verdict = getattr(samples, name)()
+    golden(f"{name}.md", render_markdown(verdict))
+    golden(f"{name}.txt", render_text(verdict))
+
+
+def best(**changes):
+    return {"ranking": (replace(BEST, **changes), SECOND)}
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, f"Merge {NAME}."),
+        ({"tied": ("#101", "#102")}, f"A tie: merge {NAME}, or equally #101."),
+        ({"ranking": (BEST,)}, f"{NAME} can be merged; it has no rival."),
+        (best(gate=False, gate_state="pending"), f"{NAME} can be merged once a maintainer approves it."),
+        (best(notes=HELD), f"{NAME} can be merged once a maintainer approves it."),
+        (best(notes=HELD, gate=True, gate_state="success"), f"Merge {NAME}."),
+        (best(notes=HELD, origin=replace(BEST.origin, approved_by="maintainer")), f"Merge {NAME}."),
+        (best(gate=False, gate_state="failure"), f"Do not merge yet: {NAME} ranks first, but does not pass the gate."),
+        ({"recommended": None, "ranking": (FAILING, BROKEN)}, "Merge none of these."),
+        ({"recommended": None, "ranking": (FAILING,)}, "Do not merge #103 (`demo/rewrite`)."),
+        ({"recommended": None, "ranking": (BROKEN,)}, "#104 (`demo/stale`) could not be judged."),
+        ({"recommended": None, "ranking": (BROKEN, BROKEN)}, "None of these could be judged."),
+        ({"recommended": None, "ranking": ()}, "There is nothing to judge."),
+    ],
+)
+def test_the_first_two_lines_say_what_to_do(changes, expected):
+    verdict = replace(USUAL, **changes)
+    assert headline(verdict) == expected
+    assert render_markdown(verdict).split("\n")[:3] == [MARKER, f"**{expected}**", verdict.justification]
+    assert " ".join(render_text(verdict).split()).startswith(expected.replace("`", ""))
+
+
+@pytest.mark.parametrize("changes", [{}, {"tied": ("hash-map", "nested-loops")}, {"recommended": None}])
+def test_a_problem_has_no_talk_of_merging(changes):
+    verdict = replace(samples.problem(), **changes)
+    assert "merge" not in (Rendered(render_markdown(verdict)).text + render_text(verdict)).lower()
+
+
+def crowd(size):
+    rows = tuple(replace(SECOND, label=f"#{n}", rank=n, log="a line\n" * 100) for n in range(200, 200 + size))
+    return replace(samples.everything(), ranking=(BEST, *rows))
+
+
+@pytest.mark.parametrize("limit", [500, 2000, 10_000, 20_000, 30_000, 65_536])
+def test_a_long_verdict_is_shortened_by_sections(limit):
+    body = render_markdown(crowd(50), limit=limit, full_url="https://example.com/runs/1")
+    page = Rendered(body)
+    assert len(body) <= limit
+    assert page.text.strip().startswith("Merge #102")
+    assert "Shortened to fit" in page.text
+    assert "(https://example.com/runs/1)" in body
+    if limit >= 30_000:
+        assert read_record(body) == record_of(crowd(50))
+        assert "#249" in page.text
+
+
+def test_a_verdict_that_fits_is_not_shortened():
+    whole = render_markdown(USUAL)
+    assert render_markdown(USUAL, limit=len(whole)) == whole
+    assert "Shortened" in render_markdown(USUAL, limit=len(whole) - 1)
+
+
+def test_the_matrix_is_bounded_and_keeps_the_tests_that_tell_candidates_apart():
+    alike = [MatrixRow(test=f"test_{n}", author="#101", passed_by=("#101", "#102")) for n in range(500)]
+    body = render_markdown(replace(USUAL, matrix=(*alike, USUAL.matrix[1])))
+    assert body.index("test_negative") < body.index("test_0")
+    assert "493 more tests" in body
+
+
+def test_a_long_label_is_never_cut_in_the_terminal():
+    label = "agent/" + "a-long-name-" * 12
+    text = render_text(replace(USUAL, ranking=(replace(BEST, label=label, standing=Standing.FAILING),)))
+    assert any(label in line and "95.0" in line and "40/40" in line for line in text.splitlines())
+    assert "Passes both new tests" in text
+
+
+def test_the_record_survives_githubs_line_ends_and_additions():
+    body = render_markdown(USUAL).replace("\n", "\r\n") + "<!-- more -->"
+    assert read_record(body) == record_of(USUAL)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        MARKER,
+        f"Quoting:\n{render_markdown(USUAL)}",
+        f"{MARKER}\n<!-- agent-pr-judge:record abc -->",
+        f"{MARKER}\n<!-- agent-pr-judge:record {base64.b64encode(b'[1]').decode()} -->",
+        f"{MARKER}\n{record_comment(replace(record_of(USUAL), version=2))}",
+    ],
+    ids=["empty", "marker only", "quoted", "not base64", "not a record", "newer"],
+)
+def test_what_is_not_a_record_reads_as_none(body):
+    assert read_record(body) is None

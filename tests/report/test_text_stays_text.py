@@ -1,0 +1,112 @@
+import dataclasses
+import re
+from enum import Enum
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from judge.prose import code
+from judge.report import escaping
+from judge.report.markdown import render_markdown
+from judge.report.record import MARKER, read_record, record_comment, record_of
+from judge.report.text import render_text
+from tests.report import samples
+from tests.report.rendered import Rendered
+
+PIECES = [
+    *"`|\\*_[]()<>&~#!-+=:$@ \n\r\t\0\x1b\u202e\u2028\ue000\ue001é1a.",
+    *["``", "```", "~~~", "\\|", "\n\n", "    ", "1. ", "- [ ] ", "---", "[^1]", "&#64;name", "&lt;", "\ue0000\ue001"],
+    *["@name", "@org/team", "a@example.com", "www.example.com", "https://example.com", "<https://example.com>"],
+    *["[a](https://example.com)", "![a](b)", "<img src=x>", "</details>", "</summary>", "</code>", "<!--", "-->"],
+    *["#12", "fixes #12", "Closes: #12", "resolves ", "owner/repo#12", "GH-12", ":tada:", "[bold red]"],
+    *[
+        "::error::x",
+        "\n::stop-commands::x",
+        "##[error]x",
+        "\x1b[2J",
+        MARKER,
+        record_comment(record_of(samples.problem())),
+    ],
+]
+hostile = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=8).map("".join)
+
+
+def assert_inert(text):
+    assert "##[" not in text
+    assert not any(line.lstrip().startswith("::") for line in text.splitlines())
+    assert text.replace("\n", "").isprintable()
+
+
+def assert_nothing_active(prose):
+    assert not re.search(r"@|\$|://|www\.|\w#\d|gh-\d|:tada:", prose, re.IGNORECASE)
+    assert not re.search(r"(close[sd]?|fix(e[sd])?|resolve[sd]?)[\s:]*#\d", prose, re.IGNORECASE)
+
+
+def poisoned(value, poison):
+    """`value` with `poison` around every string that is not one of a few fixed words."""
+    if dataclasses.is_dataclass(value):
+        fixed = ("kind", "confidence", "gate_state", "scoring")
+        names = [field.name for field in dataclasses.fields(value) if field.name not in fixed]
+        return dataclasses.replace(value, **{name: poisoned(getattr(value, name), poison) for name in names})
+    if isinstance(value, tuple):
+        return tuple(poisoned(item, poison) for item in value)
+    if isinstance(value, dict):
+        return {poisoned(key, poison): poisoned(item, poison) for key, item in value.items()}
+    return f"{poison}{value}{poison}" if isinstance(value, str) and not isinstance(value, Enum) else value
+
+
+@settings(max_examples=600)
+@given(hostile)
+def test_a_sentence_adds_nothing_to_a_paragraph_or_a_table(sentence):
+    alone = Rendered(escaping.markdown(sentence, in_table=False))
+    assert alone.structure in ([], ["p"])
+    table = Rendered(f"| a | b |\n|---|---|\n| {escaping.markdown(sentence)} | last |\n")
+    assert table.structure == ["table", "thead", "tr", "th", "th", "tbody", "tr", "td", "td"]
+    assert table.text.split() == ["a", "b", *alone.text.split(), "last"]
+    summary = Rendered(f"<details><summary>{escaping.markup(sentence)}</summary></details>")
+    assert summary.structure == ["details", "summary"]
+    for page in (alone, table, summary):
+        assert not page.comments
+        assert_nothing_active(page.prose)
+    assert_inert(escaping.plain(sentence))
+
+
+@settings(max_examples=200)
+@given(hostile)
+def test_a_log_cannot_leave_its_block(log):
+    page = Rendered(f"{escaping.fenced(log)}\n\nafter")
+    assert page.tags == ["pre", "code", "p"]
+    assert page.prose.strip("\0\n") == "after"
+    assert_inert(escaping.fenced(log))
+
+
+@pytest.mark.parametrize("text", ["a|b", "a\\|b", "__init__.py", "<T> & *p", "1. x", "- x", "# x", "é [x](y)", "\\"])
+def test_ordinary_text_reads_as_it_was_written(text):
+    for sentence in (text, code(text)):
+        assert Rendered(escaping.markdown(sentence, in_table=False)).text.strip() == text
+        assert Rendered(f"| {escaping.markdown(sentence)} |\n|---|").text.strip() == text
+        assert escaping.plain(sentence) == text
+
+
+def test_a_number_stays_a_link_but_not_after_a_closing_keyword():
+    assert escaping.markdown("#1 beats #2, and (#3) fixes #4.") == "#1 beats #2, and (#3) fixes `#4.`"
+
+
+@settings(max_examples=40)
+@given(hostile)
+def test_no_string_in_a_verdict_changes_the_comment(poison):
+    verdict = poisoned(samples.everything(), f"{poison}x{poison}")
+    body = render_markdown(verdict)
+    page = Rendered(body)
+    assert set(page.tags) <= set(HARMLESS.tags)
+    for tag in ("table", "tr", "td", "details", "summary", "li", "pre", "blockquote"):
+        assert page.tags.count(tag) == HARMLESS.tags.count(tag), tag
+    assert len(page.comments) == body.count("<!--") == 2
+    assert read_record(body) == record_of(verdict)
+    assert_nothing_active(page.prose)
+    assert_inert(body)
+    assert_inert(render_text(verdict))
+
+
+HARMLESS = Rendered(render_markdown(poisoned(samples.everything(), "x")))
