@@ -1,0 +1,1 @@
+"""GitHub: finding an issue's rivals, hearing the maintainers, and posting comments and statuses."""

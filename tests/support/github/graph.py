@@ -1,0 +1,169 @@
+"""GraphQL: GitHub's real schema executes over these values, so a wrong query or a wrong reply is an error."""
+
+from functools import cache, partial
+
+from graphql import GraphQLError, execute_sync, parse, validate
+
+from tests.support.github.schemas import graphql_schema
+from tests.support.github.world import Pull
+
+
+class ReportedError(Exception):
+    """An error that GitHub reports with a `type`."""
+
+
+@cache
+def _checked(query):
+    document = parse(query)
+    return document, validate(graphql_schema(), document)
+
+
+def _strict(source, info, **arguments):
+    value = source[info.field_name]
+    return value(**arguments) if callable(value) else value
+
+
+def answer(world, query, variables):
+    """The reply, and what was wrong with the query or with our values."""
+    try:
+        document, errors = _checked(query)
+    except GraphQLError as error:
+        errors = [error]
+    if errors:
+        return {"errors": [error.formatted for error in errors]}, [error.message for error in errors]
+    root = {"viewer": {"login": world.viewer}, "repository": Graph(world).repository}
+    result = execute_sync(graphql_schema(), document, root, variable_values=variables, field_resolver=_strict)
+    reply, problems = {"data": result.data}, []
+    for error in result.errors or ():
+        if isinstance(error.original_error, ReportedError):
+            kind, message = error.original_error.args
+            reply.setdefault("errors", []).append(error.formatted | {"type": kind, "message": message})
+        else:
+            problems.append(f"{error.path}: {error.message}")
+    return reply, problems
+
+
+def _connection(items, first=None, last=None, after=None, build=lambda item: item):
+    assert 0 < (first or last or 0) <= 100, "a connection needs `first` or `last`, of at most 100"
+    start = max(0, len(items) - last) if last else int(after or 0)
+    end = len(items) if last else start + first
+    more = {"hasNextPage": end < len(items), "endCursor": str(end)}
+    return {"nodes": [build(item) for item in items[start:end]], "pageInfo": more}
+
+
+def _actor(login):
+    if login is None:
+        return None
+    return {"__typename": "Bot" if login.endswith("[bot]") else "User", "login": login.removesuffix("[bot]")}
+
+
+def _named(repository):
+    return repository and {"nameWithOwner": repository}
+
+
+class Graph:
+    def __init__(self, world):
+        self.world = world
+
+    def repository(self, owner, name, **_):
+        if f"{owner}/{name}".lower() != self.world.name:
+            raise ReportedError("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
+        return {
+            "defaultBranchRef": {"name": "main"},
+            "pullRequests": self.pulls,
+            "pullRequest": self.numbered,
+            "issueOrPullRequest": self.numbered,
+            "ref": lambda qualifiedName: self.ref(qualifiedName.removeprefix("refs/heads/")),
+            "refs": self.refs,
+            "mergeQueue": self.merge_queue,
+        }
+
+    def pulls(self, states, headRefName=None, orderBy=None, **page):
+        found = [pull for pull in self.world.pulls() if pull.state in states and headRefName in (None, pull.branch)]
+        return _connection(found[::-1] if orderBy else found, **page, build=self.pull)
+
+    def numbered(self, number):
+        item = self.world.items.get(number)
+        if item is None:
+            raise ReportedError("NOT_FOUND", f"Could not resolve to an issue or pull request numbered {number}.")
+        return self.pull(item) if isinstance(item, Pull) else self.issue(item)
+
+    def common(self, item):
+        return {
+            "number": item.number,
+            "title": item.title,
+            "body": item.body,
+            "closed": item.state != "OPEN",
+            "repository": _named(self.world.name),
+            "comments": partial(self.comments, item.number),
+        }
+
+    def comments(self, number, **page):
+        return _connection([c for c in self.world.all_comments if c.number == number], **page, build=self.comment)
+
+    def comment(self, comment):
+        return {
+            "fullDatabaseId": str(comment.id),
+            "body": comment.body,
+            "createdAt": comment.created,
+            "lastEditedAt": comment.edited,
+            "author": _actor(comment.author),
+            "editor": _actor(comment.editor),
+        }
+
+    def issue(self, issue):
+        def closers(includeClosedPrs, first, **_):
+            here = [pull for pull in self.world.pulls() if issue.number in self.world.closed_by(pull)]
+            nodes = [self.pull(pull) for pull in here if includeClosedPrs or pull.state == "OPEN"]
+            nodes += [{"number": n, "closed": False, "repository": _named(name)} for name, n in issue.foreign_pulls]
+            return _connection(nodes, first)
+
+        return self.common(issue) | {
+            "__typename": "Issue",
+            "closedByPullRequestsReferences": closers,
+            "linkedBranches": partial(_connection, issue.linked_branches, build=lambda name: {"ref": self.ref(name)}),
+        }
+
+    def pull(self, pull):
+        reviews = [
+            {"author": _actor(author), "state": state, "commit": {"oid": commit}}
+            for author, (state, commit) in pull.reviews.items()
+        ]
+        return self.common(pull) | {
+            "__typename": "PullRequest",
+            "url": f"{self.world.url}/{self.world.name}/pull/{pull.number}",
+            "state": pull.state,
+            "isDraft": pull.draft,
+            "isCrossRepository": pull.repository != self.world.name,
+            "baseRefName": pull.base,
+            "headRefName": pull.branch,
+            "headRefOid": pull.head,
+            "headRepository": _named(pull.repository),
+            "author": _actor(pull.author),
+            "labels": partial(_connection, [{"name": label} for label in pull.labels]),
+            "closingIssuesReferences": lambda first, **_: _connection(
+                self.world.closed_by(pull), first, build=self.numbered
+            ),
+            "latestOpinionatedReviews": lambda writersOnly, **page: _connection(reviews, **page),
+        }
+
+    def ref(self, name, tips=None):
+        commit = (tips or self.world.tips()).get(name)
+        return commit and {
+            "name": name,
+            "repository": _named(self.world.name),
+            "target": {"__typename": "Commit", "oid": commit, "author": {"user": None}},
+            "associatedPullRequests": partial(self.pulls, headRefName=name),
+        }
+
+    def refs(self, refPrefix, query, **page):
+        assert refPrefix == "refs/heads/"
+        tips = self.world.tips()
+        return _connection([name for name in tips if query in name], **page, build=partial(self.ref, tips=tips))
+
+    def merge_queue(self, branch):
+        entries = [
+            {"position": position, "pullRequest": self.numbered(number)}
+            for position, number in enumerate(self.world.queue, 1)
+        ]
+        return {"entries": partial(_connection, entries)} if entries and branch == "main" else None
