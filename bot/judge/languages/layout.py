@@ -27,6 +27,11 @@ _CODE = re.compile(
     r".*\.(?:c|h|cc|cpp|cxx|hpp|cs|java|kt|scala|groovy|rs|rb|php|swift|m|mm|lua|pl|pm|ex|exs|erl|hs|ml|clj|dart|zig"
     r"|r|R|jl|sh|bash|sql|sol|vue|svelte|pyx|pxd|f90)"
 )
+_TOOLING = re.compile(
+    r"(?:^|[/_.-])(?:(?:py|unit|doc|run|vi|http)?test(?:s|ing|er|cases?|utils?|tools?|helpers?|lib|kit|suite)?"
+    r"|jest|mocks?|matchers?|noxfile|benchmarks?)[/_.-]",
+    re.IGNORECASE,
+)
 _TEST_NAME = re.compile(r"(?:test_.*|.*_(?:test|spec|unittest)|.*[a-z0-9](?:Tests?|IT)|Test[A-Z].*)\.\w+")
 
 
@@ -67,3 +72,8 @@ def generic_role(path: str) -> Role:
     if in_test_folder(path):
         return Role.TEST_SUPPORT
     return Role.DOCS if _DOCS_FOLDER.match(path) or _DOCS_NAME.fullmatch(name) else Role.OTHER
+
+
+def is_test_tooling(path: str) -> bool:
+    """Whether source at this path exists to help with testing, and so has reason to know about runners."""
+    return bool(_TOOLING.search(path))

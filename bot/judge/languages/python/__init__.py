@@ -1,6 +1,6 @@
 """Python, with pytest or unittest."""
 
-from judge.languages.python import layout
+from judge.languages.python import commands, definitions, excerpts, layout, suspicions, syntax
 
 
 class Python:
@@ -11,3 +11,14 @@ class Python:
 
     role = staticmethod(layout.role)
     runner_settings = staticmethod(layout.runner_settings)
+    default_commands = staticmethod(commands.default_commands)
+    recognise = staticmethod(commands.recognise)
+    prelude = staticmethod(commands.prelude)
+    defined_name = staticmethod(definitions.defined_name)
+    definitions = staticmethod(definitions.definitions)
+    excerpt = staticmethod(excerpts.excerpt)
+    plant = staticmethod(excerpts.plant)
+    statements = staticmethod(syntax.statements)
+    executable_lines = staticmethod(syntax.executable_lines)
+    vocabulary = staticmethod(syntax.vocabulary)
+    suspicions = staticmethod(suspicions.suspicions)
