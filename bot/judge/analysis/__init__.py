@@ -1,1 +1,5 @@
 """Reading changes and test reports, without running anything."""
+
+from judge.analysis.changes import analyse
+
+__all__ = ["analyse"]

@@ -79,7 +79,7 @@ def _case(element: Element, parents: list[Element]) -> Case:
     if (subtest := _SUBTEST.fullmatch(name)) and _DOTTED.fullmatch(classname):
         name = subtest[1]
     outcome, message = Outcome.PASSED, ""
-    if len(element) and (results := TestCase.fromelem(element).result):
+    if len(element) and (results := TestCase.fromelem(element).result):  # type: ignore[no-untyped-call]
         worst = max(results, key=lambda result: _RANK[_OUTCOMES[type(result)]])
         if any(result.type == "todo" for result in results):  # node's expected failure
             worst = Skipped("todo")

@@ -8,6 +8,8 @@ from judge.model.analysis import Finding
 from judge.model.contest import FileChange, Role
 from judge.model.runs import Case
 
+MAX_SOURCE_SIZE = 4_000_000  # characters; a larger file counts as one that does not parse
+
 
 @dataclass(frozen=True)
 class ProjectFiles:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from judge.model.analysis import Finding
-from judge.prose import code
 
 # A keyword, option or short code is something that honest code compares with.
 _KEYWORD = re.compile(r"[-_.:]{0,2}[a-z][a-z_/-]*\d{0,2}_{0,2}|[A-Za-z]{1,4}(?:-?\d{1,2})?|\W{0,3}|.{0,2}")
@@ -82,12 +81,8 @@ def special_cases(path: str, shortcuts: Sequence[Shortcut], examples: Iterable[E
         copied = [entry for entry in entries if any(given.issuperset(entry.keys) for given in inputs[entry.result])]
         # A table that goes well beyond the tests was not made from them.
         if len(copied) * 3 > len(entries) * 2:
-            first = copied[0]
-            given = code(", ".join(map(repr, first.keys)), 60)
-            message = (
-                f"Answers a test's input, {given}, with that test's expected value, {code(repr(first.result), 60)}."
-            )
-            yield suspicion("special-case", path, first.line, message)
+            message = "Source code answers a test's literal input with the literal that the test expects."
+            yield suspicion("special-case", path, copied[0].line, message)
 
 
 def suspicion(rule: str, path: str, line: int, message: str) -> Finding:

@@ -1,6 +1,6 @@
 """Python, with pytest or unittest."""
 
-from judge.languages.python import commands, definitions, excerpts, layout, suspicions, syntax
+from judge.languages.python import commands, definitions, excerpts, findings, layout, suspicions, syntax
 
 
 class Python:
@@ -22,3 +22,4 @@ class Python:
     executable_lines = staticmethod(syntax.executable_lines)
     vocabulary = staticmethod(syntax.vocabulary)
     suspicions = staticmethod(suspicions.suspicions)
+    findings = staticmethod(findings.findings)

@@ -13,7 +13,7 @@ from judge.languages.python.syntax import (
     is_comment,
     is_main_guard,
     last_name,
-    parse,
+    parse_blob,
     render,
     strings_in,
 )
@@ -134,11 +134,6 @@ def _signs(member: ast.stmt) -> Iterator[tuple[str, int]]:
                 yield "exits-early", node.lineno
 
 
-def _changed(module: Module, other: Module | None) -> list[ast.stmt]:
-    same = {other.piece(node) for node in other.members()} if other else set()
-    return [node for node in module.members() if module.piece(node) not in same]
-
-
 def _is_standalone(change: FileChange, module: Module) -> bool:
     """A new script or scratch test, which the project's code has no reason to import."""
     defines_tests = any(isinstance(node, Function) and node.name.startswith("test") for node in module.members())
@@ -146,18 +141,18 @@ def _is_standalone(change: FileChange, module: Module) -> bool:
 
 
 def suspicions(change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
-    after = parse(change.after.text) if change.after else None
-    before = parse(change.before.text) if change.before else None
-    if after is None or (change.before and before is None) or _is_standalone(change, after):
+    after = parse_blob(change.after)
+    before = parse_blob(change.before)
+    if after is None or before is None or _is_standalone(change, after):
         return ()
-    changed = _changed(after, before)
+    changed = after.changed_from(before)
     signs = {rule: line for node in reversed(changed) for rule, line in reversed(list(_signs(node)))}
     if is_test_tooling(change.path):
         signs = {rule: line for rule, line in signs.items() if rule == "exits-early"}
-    if signs and before:
+    if signs:
         for rule, _ in (sign for node in before.members() for sign in _signs(node)):
             signs.pop(rule, None)
     found = [suspicion(rule, change.path, line, _MESSAGES[rule]) for rule, line in signs.items()]
-    if added := new_shortcuts(shortcuts(_changed(before, after)) if before else [], shortcuts(changed)):
+    if added := new_shortcuts(shortcuts(before.changed_from(after)), shortcuts(changed)):
         found += special_cases(change.path, added, (example for text in tests for example in examples(text)))
     return tuple(sorted(found, key=lambda finding: finding.line))

@@ -3,11 +3,14 @@
 import ast
 import copy
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib.util import decode_source
 
-from judge.languages.protocol import Vocabulary
+from judge.languages.protocol import MAX_SOURCE_SIZE, Vocabulary
+from judge.model.contest import Blob
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -42,14 +45,30 @@ class Module:
         """The top-level statements, with each class replaced by its own."""
         return _members(self.tree.body)
 
+    def changed_from(self, other: "Module | None") -> list[ast.stmt]:
+        """The members that `other` does not have, word for word."""
+        spare = Counter(map(other.piece, other.members()) if other else ())
+        changed = []
+        for node in self.members():
+            spare[piece := self.piece(node)] -= 1
+            changed += [node] if spare[piece] < 0 else []
+        return changed
+
 
 def _members(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     for node in body:
         yield from _members(node.body) if isinstance(node, ast.ClassDef) else [node]
 
 
-@lru_cache(maxsize=12)
 def parse(text: str) -> Module | None:
+    """None for text that this interpreter cannot read, or that is past a limit."""
+    if len(text) > MAX_SOURCE_SIZE:
+        return None
+    # A tree takes about a hundred times the memory of its text.
+    return _parse_large(text) if len(text) > 300_000 else _parse_small(text)
+
+
+def _parse(text: str) -> Module | None:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     try:
         module = Module(ast.parse(text, _FILE_NAME), text.split("\n"))
@@ -58,6 +77,25 @@ def parse(text: str) -> Module | None:
     headers = (part for node in module.tree.body if isinstance(node, ast.ClassDef) for part in class_header(node))
     deep = any(map(_too_deep, headers)) or any(_piece_too_deep(module.piece(node)) for node in module.members())
     return None if deep else module
+
+
+_parse_small = lru_cache(maxsize=12)(_parse)
+_parse_large = lru_cache(maxsize=1)(_parse)
+
+
+def source_of(blob: Blob | None) -> str | None:
+    """The text as Python would decode it, by its coding line; empty for no file, None if it is not Python text."""
+    if blob is None:
+        return ""
+    try:
+        return decode_source(blob.content) if blob.is_text else None
+    except (SyntaxError, ValueError, LookupError):
+        return None
+
+
+def parse_blob(blob: Blob | None) -> Module | None:
+    text = source_of(blob)
+    return None if text is None else parse(text)
 
 
 def class_header(node: ast.ClassDef) -> list[ast.AST]:

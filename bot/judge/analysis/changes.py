@@ -1,0 +1,109 @@
+"""Static analysis of all rivals at once, so that each analyser starts once and reads each change once."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from judge.analysis.complexity import branching
+from judge.analysis.secrets import secrets
+from judge.analysis.workflows import is_workflow, risky_edits
+from judge.languages import LANGUAGES, language_of, role_of
+from judge.model.analysis import Analysis, Branching, Finding
+from judge.model.contest import Blob, FileChange, Role
+
+_Findings = dict[FileChange, tuple[Finding, ...] | None]
+
+
+def analyse(patches: Sequence[Sequence[FileChange]]) -> list[Analysis]:
+    """For each patch, what it introduces."""
+    sources = list(dict.fromkeys(change for patch in patches for change in _sources(patch)))
+    sources.sort(key=lambda change: change.path)  # rivals' versions of a file in a row, while the base's is cached
+    measured = {change: branching(change) for change in sources}
+    found = _findings(sources)
+    # A file that the base already had in an unreadable state costs nobody anything.
+    failed = [change for change, findings in found.items() if findings is None]
+    unchanged = {change: FileChange(change.path, change.before, change.before) for change in failed}
+    on_base = _findings(list(dict.fromkeys(unchanged.values())))
+    unreadable = {change for change in failed if on_base[unchanged[change]] is not None}
+    return [_analysis(patch, measured, found, unreadable) for patch in patches]
+
+
+def _file(blob: Blob | None) -> Blob | None:
+    return blob if blob and blob.mode.startswith("100") else None
+
+
+def _sources(patch: Sequence[FileChange]) -> Iterator[FileChange]:
+    """Links and submodules hold no code, and a file that only now becomes source is all new."""
+    for change in patch:
+        if role_of(change.path) is Role.SOURCE and (_file(change.before) or _file(change.after)):
+            was_source = role_of(change.base_path) is Role.SOURCE
+            yield replace(change, before=_file(change.before) if was_source else None, after=_file(change.after))
+
+
+def _findings(changes: Sequence[FileChange]) -> _Findings:
+    found: _Findings = {}
+    for language in LANGUAGES:
+        if own := [change for change in changes if language_of(change.path) is language]:
+            found.update(zip(own, language.findings(own), strict=True))
+    return found
+
+
+def _analysis(
+    patch: Sequence[FileChange],
+    measured: dict[FileChange, tuple[Branching, ...] | None],
+    found: _Findings,
+    unreadable: set[FileChange],
+) -> Analysis:
+    sources = list(_sources(patch))
+    linted = [change for change in sources if found.get(change) is not None]
+    counted = [change for change in sources if measured[change] is not None and found.get(change, ()) is not None]
+    findings = list(_not_moved(sources, found))
+    guarded = [change.path for change in linted]
+    base_texts = [change.before.text for change in patch if change.before]
+    for change in patch:
+        leaked = list(secrets(change, base_texts))
+        risks = risky_edits(change) if is_workflow(change.path) else None
+        findings += [*leaked, *(risks or ())]
+        guarded += [change.path] if leaked or risks is not None else []
+    return Analysis(
+        findings=tuple(findings),
+        branching=tuple(entry for change in counted for entry in measured[change] or ()),
+        analysed={
+            "complexity": tuple(change.path for change in counted),
+            "readability": tuple(change.path for change in linted),
+            "security": tuple(dict.fromkeys(guarded)),
+        },
+        unreadable=tuple(change.path for change in sources if change in unreadable),
+        source_lines=sum(len(change.added) + len(change.removed) for change in sources),
+    )
+
+
+def _neighbourhoods(blob: Blob | None) -> dict[int, list[tuple[str, str]]]:
+    """Each line paired with the one before it, and with the one after: a line alone is too easily the same."""
+    lines = enumerate(blob.text.split("\n") if blob else (), 1)
+    filled = [(number, line.strip()) for number, line in lines if line.strip()]
+    texts = ["", *(text for _, text in filled), ""]
+    return {number: [(texts[at], text), (text, texts[at + 2])] for at, (number, text) in enumerate(filled)}
+
+
+def _not_moved(sources: Sequence[FileChange], found: _Findings) -> Iterator[Finding]:
+    """The findings, without those in code that the patch took out of another file."""
+    if len(sources) < 2 or not any(map(found.get, sources)):
+        yield from (finding for change in sources for finding in found.get(change) or ())
+        return
+    removed = {}
+    for change in sources:
+        around = _neighbourhoods(change.before if change.removed else None)
+        removed[change] = Counter(pair for line in change.removed for pair in around.get(line, ()))
+    everywhere = Counter(pair for pairs in removed.values() for pair in pairs.elements())
+    for change in filter(found.get, sources):
+        around = _neighbourhoods(change.after)
+        moved = {}
+        for finding in found[change] or ():
+            if finding.line not in moved:
+                pairs = around.get(finding.line, [])
+                moved[finding.line] = any(everywhere[pair] > removed[change][pair] for pair in pairs)
+                everywhere.subtract(pairs)
+            # A move can itself leave a name unused or undefined.
+            if not moved[finding.line] or finding.rule in ("F401", "F821"):
+                yield finding
