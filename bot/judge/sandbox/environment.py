@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from judge.sandbox.protocol import Job
 from judge.settings.sandbox import SandboxSettings, variable_names
@@ -12,6 +13,7 @@ ROOT = "/judge"
 TREE = f"{ROOT}/tree"
 HOME = f"{ROOT}/home"
 OUT = f"{ROOT}/out"
+CERTIFICATES = f"{ROOT}/certificates"
 USER = "judge"
 USER_ID = 1000
 
@@ -19,6 +21,10 @@ _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 _INDEXES = (
     *("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_TRUSTED_HOST", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL"),
     *("NPM_CONFIG_REGISTRY", "COREPACK_NPM_REGISTRY", "GOPROXY", "GOPRIVATE", "GONOSUMDB", "GOSUMDB"),
+)
+_CERTIFICATES = (
+    *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"),
+    *("PIP_CERT", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"),
 )
 
 
@@ -42,6 +48,12 @@ def borrow(settings: SandboxSettings, trusted: bool) -> Borrowed:
         passed={name: os.environ[name] for name in variable_names(list(settings.env)) if name in os.environ},
         lent={name: value for name, value in os.environ.items() if trusted and name.upper() in _PROXIES + _INDEXES},
     )
+
+
+def certificates() -> dict[str, Path]:
+    """The bundles of authorities that the judge is told to trust, by variable. A job with the network gets them."""
+    named = {name: Path(os.environ[name]).absolute() for name in _CERTIFICATES if name in os.environ}
+    return {name: path for name, path in named.items() if os.access(path, os.R_OK) and path.is_file()}
 
 
 def job_variables(job: Job, given: Mapping[str, str], path: str, root: str = ROOT) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,8 +14,8 @@ from pathlib import Path
 
 from judge.errors import InfrastructureError
 from judge.prose import code
-from judge.sandbox.environment import HOME, OUT, ROOT, TREE, USER, USER_ID, job_variables
-from judge.sandbox.local import mounts, toolchains
+from judge.sandbox.environment import CERTIFICATES, HOME, OUT, ROOT, TREE, USER, USER_ID, certificates, job_variables
+from judge.sandbox.local import cgroup, mounts, toolchains
 from judge.sandbox.local.watchdog import Watchdog
 from judge.sandbox.protocol import Job, Limit
 from judge.settings.sandbox import SandboxSettings
@@ -31,24 +32,41 @@ _ETC = {
     "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
     "hosts": "127.0.0.1 localhost sandbox\n::1 ip6-localhost\n",
 }
-# The namespace's first process. Bubblewrap returns only after it, and it only after every other.
-_INIT = 'ulimit -c 0; echo 1000 2>/dev/null >/proc/self/oom_score_adj; "$@"; exit $?'
+# The namespace's first process: bubblewrap returns only after it, and it only after every other. The hard limits
+# bound what a job can do between two looks by the watchdog. Shells differ in their name for the one on processes.
+_INIT = """
+{{ ulimit -c 0; ulimit -f {blocks}; ulimit -u {ceiling} || ulimit -p {ceiling}; }} 2>/dev/null
+echo 1000 2>/dev/null >/proc/self/oom_score_adj
+read -r _
+/bin/sh -c "$0" </dev/null
+status=$?
+set -- /proc/[0-9]*
+[ $# -le {processes} ] || : >/tmp/{crowded}
+exit $status
+"""
+_CROWDED = ".too-many-processes"
 
 
 @dataclass(frozen=True)
 class _Launch:
     process: subprocess.Popen[bytes]
     init: int
+    copy: Path
     watchdog: Watchdog
+    group: Path | None
 
     def exceeded(self) -> Limit | None:
-        return self.watchdog.exceeded(self.init if self.process.poll() is None else None)
+        if self.process.poll() is None:
+            return self.watchdog.exceeded(self.init)
+        return "processes" if os.path.lexists(self.copy / "tmp" / _CROWDED) else self.watchdog.exceeded(None)
 
     def end(self) -> None:
         if self.process.poll() is None:
             with suppress(ProcessLookupError):
                 os.kill(self.init, signal.SIGKILL)
         self.process.wait()
+        if self.group:
+            cgroup.release(self.group)
 
 
 class Bubblewrap:
@@ -70,25 +88,35 @@ class Bubblewrap:
         arguments = [self._program, *_ISOLATION]
         for name, place in _WRITABLE.items():
             arguments += ["--bind", str(copy / name), place]
-        arguments += [*self._read_only, *_identity_files(copy / "etc", online)]
+        arguments += [*self._view.arguments(), *_identity_files(copy / "etc", online)]
         if online:
             arguments += ["--share-net", *mounts.files([Path("/etc/resolv.conf")])]
-            for name, path in toolchains.certificates().items():
-                variables[name] = f"{ROOT}/certificates/{name}" if Path(path).is_file() else path
-                arguments += ["--ro-bind", path, variables[name]] if Path(path).is_file() else []
+            for name, path in certificates().items():
+                variables[name] = f"{CERTIFICATES}/{name}"
+                arguments += ["--ro-bind", str(path), variables[name]]
         if setup and self._trusted:
             arguments += mounts.files([Path("/etc/pip.conf")])
         arguments += ["--remount-ro", "/", "--chdir", TREE]
-        command = ["/bin/sh", "-c", _INIT, "init", "/bin/sh", "-c", job.command]
+        env = job_variables(job, {**variables, **given}, toolchains.search_path())
         watchdog = Watchdog(self._settings, copy, size)
-        process, init = _start(
-            arguments, command, job_variables(job, variables | dict(given), toolchains.search_path())
+        process, init = _start(arguments, ["/bin/sh", "-c", self._init_script(), job.command], env)
+        assert process.stdin
+        with process.stdin:  # closing it lets the job begin
+            group = cgroup.confine(init, 2 * self._settings.max_processes)
+        return _Launch(process, init, copy, watchdog, group)
+
+    def _init_script(self) -> str:
+        most = self._settings.max_processes
+        # Older kernels count all of the user's processes against the limit, not only the namespace's.
+        kernel = [int(number) for number in re.findall(r"[0-9]+", os.uname().release)[:2]]
+        ceiling = 2 * most if kernel >= [5, 14] else "unlimited"
+        return _INIT.format(
+            blocks=2 * self._settings.max_disk // 512, ceiling=ceiling, processes=most, crowded=_CROWDED
         )
-        return _Launch(process, init, watchdog)
 
     @cached_property
-    def _read_only(self) -> list[str]:
-        return mounts.read_only(self._hidden)
+    def _view(self) -> mounts.View:
+        return mounts.View(self._hidden)
 
 
 def _start(arguments: list[str], command: list[str], env: dict[str, str]) -> tuple[subprocess.Popen[bytes], int]:
@@ -98,7 +126,7 @@ def _start(arguments: list[str], command: list[str], env: dict[str, str]) -> tup
             process = subprocess.Popen(
                 [*arguments, "--info-fd", str(writer), *command],
                 env=env,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=[writer],

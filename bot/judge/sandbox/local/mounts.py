@@ -1,6 +1,7 @@
 """The allow-list of what bubblewrap shows of this machine, all of it read-only."""
 
 import os
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -18,29 +19,48 @@ _ETC = (
 _PACKAGE_SETTINGS = ("pip.conf", ".condarc", "etc/npmrc", "etc/pip.conf")
 
 
-def read_only(hidden: Sequence[Path]) -> list[str]:
-    """Arguments that show the system and the toolchains, and cover what is hidden inside them."""
-    hidden = [path.resolve() for path in hidden]
-    wanted = {*map(Path, _SYSTEM), *toolchains.needed(hidden)}
-    named = [path for path in wanted if os.access(path, os.F_OK)]
-    shown = {path.resolve() for path in named}
-    covered = {path for path in (*hidden, Path.home().resolve()) if path.is_dir()}
-    arguments: list[str] = []
-    visible: dict[Path, bool] = {}
-    for path in sorted(shown | covered):
-        seen = next((visible[parent] for parent in path.parents if parent in visible), False)
-        visible[path] = path not in covered
-        if visible[path] != seen:
-            arguments += ["--ro-bind", str(path), str(path)] if visible[path] else ["--tmpfs", str(path)]
+class View:
+    """The system and the toolchains, with whatever is hidden inside them covered."""
+
+    def __init__(self, hidden: Sequence[Path]) -> None:
+        hidden = [path.resolve() for path in hidden]
+        named = [path for path in {*map(Path, _SYSTEM), *toolchains.needed(hidden)} if os.access(path, os.F_OK)]
+        self._shown = {path.resolve() for path in named}
+        self._covered = {*hidden, Path.home().resolve(), Path(tempfile.gettempdir()).resolve()}
+        self._rest = [
+            *_links(named, self._shown),
+            *_blanked(prefix / name for prefix in (*self._shown, Path("/usr/local")) for name in _PACKAGE_SETTINGS),
+            *files(path for pattern in _ETC for path in Path("/etc").glob(pattern)),
+        ]
+
+    def arguments(self) -> list[str]:
+        """Made for each job, since a hidden folder such as the cache may only appear later."""
+        covered = {path for path in self._covered if os.access(path, os.F_OK) and path.is_dir()}
+        mounts, seals = [], []
+        visible: dict[Path, bool] = {}
+        for path in sorted(self._shown | covered):
+            seen = next((visible[parent] for parent in path.parents if parent in visible), False)
+            visible[path] = path not in covered
+            if visible[path] and not seen:
+                mounts += ["--ro-bind", str(path), str(path)]
+            elif seen and not visible[path]:
+                mounts += ["--tmpfs", str(path)]
+                seals += ["--remount-ro", str(path)]
+        return [*mounts, *self._rest, *seals]
+
+
+def _links(named: list[Path], shown: set[Path]) -> list[str]:
+    """Folders are shown at their real paths. These links give them the names that programs use."""
     links: list[Path] = []
     for path in sorted(named):
         if path not in shown and not any(parent in shown or parent in links for parent in path.parents):
             links.append(path)
-            arguments += ["--symlink", str(path.resolve()), str(path)]
-    for file in sorted(prefix / name for prefix in {*shown, Path("/usr/local")} for name in _PACKAGE_SETTINGS):
-        if os.access(file, os.F_OK) and not file.is_symlink():
-            arguments += ["--ro-bind", os.devnull, str(file)]
-    return arguments + files(path for pattern in _ETC for path in Path("/etc").glob(pattern))
+    return [word for path in links for word in ("--symlink", str(path.resolve()), str(path))]
+
+
+def _blanked(paths: Iterable[Path]) -> list[str]:
+    present = sorted({path for path in paths if os.access(path, os.F_OK) and not path.is_symlink()})
+    return [word for path in present for word in ("--ro-bind", os.devnull, str(path))]
 
 
 def files(paths: Iterable[Path]) -> list[str]:

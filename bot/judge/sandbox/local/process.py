@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.sandbox.environment import job_variables
+from judge.sandbox.environment import certificates, job_variables
 from judge.sandbox.local import toolchains
 from judge.sandbox.protocol import Job
 
@@ -34,7 +34,7 @@ class PlainProcess:
         return str(copy)
 
     def launch(self, job: Job, copy: Path, size: int, given: Mapping[str, str], *, setup: bool) -> _Launch:
-        variables = {**toolchains.variables(), **(toolchains.certificates() if setup else {}), **given}
+        variables = {**toolchains.variables(), **{name: str(path) for name, path in certificates().items()}, **given}
         process = subprocess.Popen(
             ["/bin/sh", "-c", job.command],
             cwd=copy / "tree",

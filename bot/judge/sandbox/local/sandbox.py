@@ -21,11 +21,10 @@ from judge.sandbox.local import copies, mirror, toolchains
 from judge.sandbox.local.copies import apart
 from judge.sandbox.local.launcher import Launch, Launcher
 from judge.sandbox.protocol import Completed, Job, Limit
-from judge.sandbox.results import KILLED, Log
+from judge.sandbox.results import CANNOT_EXECUTE, KILLED, Log
 from judge.settings.sandbox import SandboxSettings
 
 POLL_SECONDS = 0.1
-CANNOT_EXECUTE = 126
 
 
 class LocalSandbox:
@@ -99,7 +98,7 @@ class LocalWorkspace:
         self._size = size
 
     def run(self, job: Job) -> Completed:
-        if self.setup and self.setup.limit == "disk":
+        if self.setup and self.setup.limit:
             return self.setup
         with self._activity.task(), _explained(), self._working_copy() as copy:
             apart(mirror.restore, self._pristine, copy)

@@ -7,16 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 # A folder with one of these is a toolchain as a whole: a venv, conda, Go, a JDK, pyenv and its kin, Homebrew.
-_MARKERS = ("pyvenv.cfg", "conda-meta", "pkg/tool", "lib/modules", "shims", "Cellar")
+_MARKERS = ("pyvenv.cfg", "conda-meta", "src/runtime/proc.go", "lib/jrt-fs.jar", "shims", "Cellar")
 # Of any other prefix only these are taken, since `~/.cargo` and the like hold credentials too.
 _PARTS = ("lib", "lib64", "libexec", "include", "share", "boot")
 _PROGRAM_FOLDERS = ("bin", "sbin", "shims", "condabin")
 _PACKAGE_FOLDERS = ("lib/python*/*-packages", "lib/node_modules", "conda-meta", "versions/*/lib/python*/site-packages")
 _SELECTORS = ("PYENV_VERSION", "RBENV_VERSION", "NODENV_VERSION", "GOROOT", "JAVA_HOME", "RUSTUP_TOOLCHAIN")
-_CERTIFICATES = (
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"),
-    *("PIP_CERT", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO"),
-)
 _MOST_LINKS = 10
 
 
@@ -30,10 +26,6 @@ def variables() -> dict[str, str]:
     chosen = {name: os.environ[name] for name in _SELECTORS if name in os.environ}
     rustup = Path(os.environ.get("RUSTUP_HOME", Path.home() / ".rustup"))
     return {**chosen, "RUSTUP_HOME": str(rustup)} if os.access(rustup, os.X_OK) else chosen
-
-
-def certificates() -> dict[str, str]:
-    return {name: os.environ[name] for name in _CERTIFICATES if os.environ.get(name, "").startswith("/")}
 
 
 def lend_user_packages(home: Path) -> None:
@@ -78,7 +70,7 @@ def needed(hidden: Sequence[Path]) -> set[Path]:
 
 
 def _program_folders() -> list[Path]:
-    folders = [*search_path().split(os.pathsep), Path(sys.executable).parent, Path(sys.base_prefix) / "bin"]
+    folders = [*search_path().split(os.pathsep), str(Path(sys.executable).parent), f"{sys.base_prefix}/bin"]
     paths = dict.fromkeys(Path(os.path.normpath(folder)) for folder in folders if folder)
     return [path for path in paths if os.access(path, os.X_OK)]
 
