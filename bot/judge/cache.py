@@ -35,7 +35,7 @@ class Cache:
         """`key` is a SHA-256 digest in hex."""
         path = self._folder / f"judge-{key}"
         try:
-            with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
                 signature, body = file.read(_SIGNATURE_BYTES), file.read(self._max_bytes)
             if not hmac.compare_digest(signature, self._signature(key, body)):
                 return None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from unidiff import PatchSet
+from unidiff.patch import PatchSet
 
 from judge.errors import InputError
 from judge.git.repository import MAX_FILE_BYTES, Entry, Repository
@@ -84,3 +84,7 @@ def _line_numbers(patch: bytes) -> dict[tuple[str, str], LineNumbers]:
             before, after = (blob_id if blob_id.strip("0") else "" for blob_id in ids.groups())
             result[before, after] = (tuple(added), tuple(removed))
     return result
+
+
+def unified_diff(repository: Repository, base: str, tree: str) -> str:
+    return repository.git(*_COMPARE, "-p", base, tree).decode(errors="replace")

@@ -1,0 +1,221 @@
+"""Builds what does I/O for one contest, and takes the contest through the stages."""
+
+import os
+import shlex
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from judge.cache import Cache
+from judge.errors import InputError
+from judge.evidence.base_files import BaseFiles
+from judge.evidence.planner import Planner
+from judge.evidence.suites import choose_suites
+from judge.files import decode
+from judge.git import Repository
+from judge.git.diff import unified_diff
+from judge.model.contest import Contest
+from judge.model.evidence import Evidence
+from judge.model.verdict import DEFAULT_WEIGHTS, ModelReview, Override, Scoresheet, Standing, Verdict
+from judge.pipeline import Pipeline
+from judge.prose import code
+from judge.ranking import decide
+from judge.runner.executor import Executor
+from judge.runner.shards import Shard, encode_shard, read_shards
+from judge.runner.workspaces import Workspaces
+from judge.sandbox import open_sandbox
+from judge.sandbox.protocol import Sandbox
+from judge.scoring.sheet import score, with_missing_evidence
+from judge.settings import Settings, apply
+from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
+
+Progress = Callable[[str], None]
+_REPRODUCED = ("setup", "test", "test_some", "scoring", "min_score", "image")
+
+
+def base_settings(repository: Repository, base_commit: str, given: Mapping[str, object], source: str) -> Settings:
+    """The defaults, then the file on the base, then what `source` gives."""
+    settings = Settings()
+    found = [path for path in repository.entries(base_commit) if path.lower() in SETTINGS_PATHS]
+    if len(found) > 1:
+        raise InputError(f"Both {code(found[0])} and {code(found[1])} hold settings. Keep one.")
+    for path in found:
+        blob = repository.read(base_commit, path)
+        if blob is None or len(blob.content) < blob.size or not blob.mode.startswith("100"):
+            raise InputError(f"{code(path)} is a link or far too large. Make it a small, ordinary file.")
+        settings = apply(settings, parse_settings(blob.content, path), code(path))
+    return apply(settings, given, source)
+
+
+def base_templates(repository: Repository, base_commit: str) -> dict[str, str]:
+    paths = [path for path in repository.entries(base_commit) if path.startswith(TEMPLATES_FOLDER)]
+    blobs = {path: repository.read(base_commit, path) for path in paths if path.endswith(".j2")}
+    return {path.removeprefix(TEMPLATES_FOLDER): decode(blob.content, path) for path, blob in blobs.items() if blob}
+
+
+def reproduce_flags(settings: Settings) -> list[str]:
+    """The flags that give the same verdict, as words for `shlex.join`."""
+    values = {
+        name: getattr(settings, name) for name in _REPRODUCED if getattr(settings, name) != getattr(Settings(), name)
+    }
+    values |= {"acceptance": ",".join(settings.acceptance)} if settings.acceptance else {}
+    if settings.weights != DEFAULT_WEIGHTS:
+        values["weights"] = ",".join(f"{name}={weight:g}" for name, weight in settings.weights.items())
+    words = [(f"--{name.replace('_', '-')}", f"{v:g}" if isinstance(v, float) else v) for name, v in values.items()]
+    return [word for pair in words for word in pair]
+
+
+def reproduce_command(words: Sequence[str], settings: Settings) -> str:
+    return shlex.join([*words[:2], *reproduce_flags(settings), *words[2:]])
+
+
+@dataclass(frozen=True)
+class Session:
+    pipeline: Pipeline
+    sandbox_name: Callable[[], str]
+
+
+def _planners(
+    contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, only: frozenset[str] | None
+) -> list[Planner]:
+    base = BaseFiles(contest.base_paths, partial(repository.read, contest.subject.base_commit))
+    contained = settings.sandbox == "container" or (prefer_container and settings.sandbox == "auto")
+    return [
+        Planner(contest, suite, base, only) for suite in choose_suites(contest, base, settings, contained=contained)
+    ]
+
+
+@contextmanager
+def open_session(
+    contest: Contest,
+    repository: Repository,
+    settings: Settings,
+    *,
+    trusted: bool,
+    prefer_container: bool,
+    progress: Progress,
+    only: frozenset[str] | None = None,
+) -> Iterator[Session]:
+    planners = _planners(contest, repository, settings, prefer_container, only)
+    cache_folder = Path(settings.cache_dir).expanduser().resolve() if settings.cache_dir else None
+    hidden = [folder for folder in (repository.folder, repository.checkout, cache_folder) if folder]
+    sandboxes: dict[str, Sandbox] = {}
+    opening = threading.Lock()
+    with ExitStack() as stack:
+
+        def sandbox_for(image: str) -> Sandbox:
+            with opening:
+                if image not in sandboxes:
+                    wanted = replace(settings, image=image)
+                    sandboxes[image] = open_sandbox(
+                        wanted, trusted=trusted, prefer_container=prefer_container, hidden=hidden
+                    )
+                    stack.callback(sandboxes[image].close)
+                    if sandboxes[image].name == "process":
+                        progress("Warning: there is no sandbox here, so the candidates run as plain processes.")
+                return sandboxes[image]
+
+        cache = Cache(cache_folder, os.environ.get("JUDGE_CACHE_KEY", "")) if cache_folder else None
+        if cache:
+            stack.callback(cache.prune)
+        executor = Executor(
+            Workspaces(repository, planners[0].base, sandbox_for, settings.setup_timeout, progress),
+            sandbox_for,
+            cache=cache,
+            jobs=settings.jobs or len(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(2)),
+            timeout=settings.timeout,
+            progress=progress,
+        )
+        yield Session(Pipeline(contest, planners, executor), lambda: next((s.name for s in sandboxes.values()), ""))
+
+
+def _consult(pipeline: Pipeline, repository: Repository, sheet: Scoresheet, settings: Settings) -> ModelReview | None:
+    if not settings.llm_url and not settings.llm_model:
+        return None
+    from judge.evidence.examples.extract import visible
+    from judge.llm import consult, open_client
+
+    client = open_client(settings, settings.cache_dir)
+    if client is None:
+        return None
+    contest, example = pipeline.contest, pipeline.example_test()
+    eligible = [card.label for card in sheet.cards if card.standing is Standing.ELIGIBLE]
+    return consult(
+        client,
+        issue=visible(contest.issue_text),
+        sheet=sheet,
+        diffs={
+            p.label: unified_diff(repository, contest.base_tree, p.tree) for p in contest.patches if p.label in eligible
+        },
+        example_test=example,
+        trial=partial(pipeline.trial, example[0] if example else "", eligible),
+        max_calls=settings.llm_max_calls,
+    )
+
+
+def _from_shards(
+    contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, paths: Sequence[Path]
+) -> tuple[Pipeline, Scoresheet]:
+    shard, problems = read_shards(paths, contest)
+    planners = _planners(contest, repository, settings, prefer_container, frozenset(shard.trees))
+    pipeline = Pipeline(contest, planners, None, shard.runs)
+    evidence = pipeline.evidence(lambda: shard.sandbox, settings.test_network)
+    sheet = score(replace(evidence, warnings=(*evidence.warnings, *problems)))
+    missing = [patch.label for patch in contest.patches if not patch.problem and patch.label not in shard.trees]
+    return pipeline, with_missing_evidence(sheet, missing, everyone=settings.require_recommended)
+
+
+def judge_contest(
+    contest: Contest,
+    repository: Repository,
+    settings: Settings,
+    *,
+    trusted: bool = False,
+    prefer_container: bool = False,
+    progress: Progress,
+    overrides: Sequence[Override] = (),
+    shards: Sequence[Path] | None = None,
+    keep: Callable[[Evidence], None] | None = None,
+) -> Verdict:
+    """With `shards`, nothing runs. `keep` is handed the evidence before it is scored."""
+    with ExitStack() as stack:
+        if shards is None:
+            session = stack.enter_context(
+                open_session(
+                    contest, repository, settings, trusted=trusted, prefer_container=prefer_container, progress=progress
+                )
+            )
+            pipeline = session.pipeline
+            evidence = pipeline.evidence(session.sandbox_name, settings.test_network)
+            if keep:
+                keep(evidence)
+            sheet = score(evidence)
+        else:
+            pipeline, sheet = _from_shards(contest, repository, settings, prefer_container, shards)
+        review = _consult(pipeline, repository, sheet, settings)
+    return decide(sheet, settings, overrides=overrides, review=review)
+
+
+def gather_shard(
+    contest: Contest,
+    repository: Repository,
+    settings: Settings,
+    *,
+    only: str | None,
+    prefer_container: bool,
+    progress: Progress,
+) -> bytes:
+    """One candidate's evidence, or everyone's."""
+    labels = None if only is None else frozenset([only])
+    with open_session(
+        contest, repository, settings, trusted=False, prefer_container=prefer_container, progress=progress, only=labels
+    ) as session:
+        pipeline = session.pipeline
+        pipeline.gather()
+    mine = [each for planner in pipeline.planners for each in planner.submissions if only in (None, each.label)]
+    own = frozenset(key for key, spec in pipeline.specs.items() if any(spec.code == each.code for each in mine))
+    trees = {each.label: each.patch.tree for each in mine}
+    return encode_shard(Shard(sandbox=session.sandbox_name(), trees=trees, runs=pipeline.runs, own=own))

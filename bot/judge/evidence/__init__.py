@@ -1,0 +1,1 @@
+"""The planner and the collectors. They read runs and start none."""

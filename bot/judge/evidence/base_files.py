@@ -1,0 +1,63 @@
+"""The base's files, and which of them a reported test comes from."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from judge.languages import language_of, role_of
+from judge.languages.protocol import Definition
+from judge.model.contest import Blob, Role
+from judge.model.runs import Case
+
+_LITERAL = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|(?<![\w.])(-?\d[\d.]*)""")
+
+
+@dataclass(frozen=True)
+class Located:
+    path: str
+    definition: Definition | None  # None for an inherited or generated test, or a file that failed to load
+
+
+@lru_cache(maxsize=1024)
+def definitions_in(path: str, blob: Blob | None) -> dict[str, Definition]:
+    language = language_of(path)
+    if language is None or blob is None:
+        return {}
+    return {definition.name: definition for definition in language.definitions(path, blob.text)}
+
+
+def literals_in(texts: Iterable[str]) -> frozenset[str]:
+    """The strings and numbers in some code."""
+    return frozenset("".join(groups) for text in texts for groups in _LITERAL.findall(text))
+
+
+def locate(case: Case, paths: Iterable[str], read: Callable[[str], Blob | None]) -> Located | None:
+    """The file among `paths` that `case` comes from."""
+    found = None
+    for path in paths:
+        language = language_of(path)
+        name = language.defined_name(case, path) if language else None
+        if name is not None:
+            if definition := definitions_in(path, read(path)).get(name):
+                return Located(path, definition)
+            found = found or Located(path, None)
+    return found
+
+
+@dataclass(frozen=True)
+class BaseFiles:
+    paths: frozenset[str]
+    read: Callable[[str], Blob | None]
+    _located: dict[str, Located | None] = field(default_factory=dict)
+
+    @cached_property
+    def test_paths(self) -> tuple[str, ...]:
+        roles = {path: role_of(path) for path in self.paths if language_of(path)}
+        wanted = (Role.TEST, Role.TEST_SUPPORT)
+        return tuple(path for role in wanted for path in sorted(roles) if roles[path] is role)
+
+    def locate(self, case: Case) -> Located | None:
+        if case.id not in self._located:
+            self._located[case.id] = locate(case, self.test_paths, self.read)
+        return self._located[case.id]

@@ -1,0 +1,126 @@
+"""Who changes what an example does, who still raises the reported error, and who agrees with whom."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from judge.evidence.base_files import literals_in
+from judge.evidence.examples.extract import Step, steps_of, visible
+from judge.evidence.ledger import Ledger
+from judge.evidence.outcomes import records
+from judge.evidence.submission import Submission
+from judge.languages import role_of
+from judge.model.contest import Role
+from judge.model.evidence import Probe
+from judge.model.runs import Overlay, Run, digest, written
+from judge.prose import name, one_line
+
+_FOLDER = "$JUDGE_TREE/.judge"
+_COMMAND = f'"$(command -v python || command -v python3)" "{_FOLDER}/examples.py" "{_FOLDER}/examples.json" </dev/null'
+_SECONDS = 120
+_UNRUNNABLE = ("NameError", "ModuleNotFoundError")  # the example lacks something; the project is not at fault
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    raised: str
+    output: str
+
+    def is_shown(self, step: Step) -> bool:
+        shown = "".join(step.shown.split())
+        if self.raised:
+            return self.raised in shown
+        return bool(shown) and shown in (self.output, self.output.strip("'\""))
+
+
+def _outcomes(run: Run) -> dict[int, _Outcome]:
+    return {
+        record["step"]: _Outcome(
+            str(record.get("raised", "")), "".join(re.sub(r"0x[0-9a-f]{6,}", "0x", str(record.get("output"))).split())
+        )
+        for record in records(run, "examples.jsonl")
+        if isinstance(record.get("step"), int)
+    }
+
+
+@cache
+def _overlay(steps: tuple[Step, ...], paths: frozenset[str], directory: str) -> Overlay:
+    prefix = f"{directory}/" if directory else ""
+    source = [
+        p.removeprefix(prefix)
+        for p in paths
+        if p.startswith(prefix) and p.endswith(".py") and role_of(p) is Role.SOURCE
+    ]
+    modules = {re.sub(r"^src/|(/__init__)?\.py$", "", path).replace("/", "."): path for path in source}
+    importable = [
+        m for m in modules if all(map(str.isidentifier, m.split("."))) and m != "setup" and "__main__" not in m
+    ]
+    if not importable or not steps:
+        return {}
+    nearest_first = {module: modules[module] for module in sorted(importable, key=lambda m: (m.count("."), m))}
+    request = {"steps": [step.source for step in steps], "modules": nearest_first, "roots": ["src", ""]}
+    script = files(__package__).joinpath("script.py").read_text("utf-8")
+    return {".judge/examples.py": written(script), ".judge/examples.json": written(json.dumps(request))}
+
+
+def _probe(step: Step, base: _Outcome, given: Mapping[str, _Outcome], issue: str) -> Probe | None:
+    if all(outcome == base for outcome in given.values()) and not base.raised:
+        return None
+    reported = bool(base.raised) and (base.raised in issue or base.raised == "AssertionError")
+    wanted = not base.is_shown(step) and any(outcome.is_shown(step) for outcome in given.values())
+    if wanted:
+        passes = {label: outcome.is_shown(step) for label, outcome in given.items()}
+    elif reported and base.raised not in _UNRUNNABLE:
+        passes = {label: not outcome.raised for label, outcome in given.items()}
+    else:
+        # An error that the issue names may be the very behaviour that it asks for.
+        passes = {
+            label: o != base and (not o.raised or (o.raised in issue and not base.raised)) for label, o in given.items()
+        }
+    if not any(passes.values()):
+        return None
+    return Probe(
+        id=digest(step.source, base.output)[:12],
+        name=one_line(step.source, 60),
+        kind="example",
+        on_base="fails",
+        passes=passes,
+        open_ended=not wanted and not reported,
+        literals=literals_in([step.source, step.shown]) | {step.shown},
+        answers={
+            label: digest(outcome.raised, "" if outcome.raised else outcome.output)[:8]
+            for label, outcome in given.items()
+        },
+    )
+
+
+def examples(ledger: Ledger, issue: str, submissions: Sequence[Submission], every_rerun: bool) -> list[Probe]:
+    """`every_rerun` is for a shard, which cannot know whether another shard's candidate changes an outcome."""
+    steps = _steps(issue)
+    overlay = _overlay(steps, ledger.base.paths, ledger.suite.directory)
+
+    def outcomes(on: Submission | None, attempt: int = 0) -> dict[int, _Outcome]:
+        about = f"the issue's examples on {name(on.label) if on else 'the base'}"
+        run = ledger.command(on.code if on else {}, overlay, _COMMAND, attempt=attempt, timeout=_SECONDS, about=about)
+        return _outcomes(run) if run else {}
+
+    base = outcomes(None) if overlay else {}
+    if all(outcome.raised in _UNRUNNABLE for outcome in base.values()):
+        return []
+    given = {submission.label: outcomes(submission) for submission in submissions}
+    # What differs between two runs on the base, such as a time or a random value, says nothing of a candidate.
+    again = outcomes(None, attempt=1) if every_rerun or any(each and each != base for each in given.values()) else {}
+    probes = (
+        _probe(
+            step, base[index], {label: each[index] for label, each in given.items() if index in each}, visible(issue)
+        )
+        for index, step in enumerate(steps)
+        if index in base and again.get(index) == base[index]
+    )
+    return list({probe.id: probe for probe in probes if probe}.values())
+
+
+_steps = cache(steps_of)

@@ -1,0 +1,120 @@
+"""Finding Python in an issue: fenced and indented blocks, doctests, IPython sessions and code in running text."""
+
+import ast
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+MAX_STEPS = 150
+_MAX_LINES, _MAX_STATEMENT_LINES = 3000, 60
+_HIDDEN = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # a maintainer who reads the issue does not see these
+_FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w+-]*)")
+_PYTHON = ("", "python", "py", "python3", "py3", "pycon", "ipython", "pytb", "text", "console")
+_PROMPT = re.compile(r"\s*(?:>>> ?|In \[\d+\]: ?)(.*)")
+_CONTINUATION = re.compile(r"\s*\.\.\.:?(?: (.*)|$)")
+_RESULT = re.compile(r"^\s*(?:Out ?\[\d+\]:|#\s*(?:=>|->)?)\s*")
+_SPAN = re.compile(r"(?<!`)`([^`\n]{3,200})`(?!`)")
+
+
+@dataclass(frozen=True)
+class Step:
+    source: str
+    shown: str = ""  # the output that the issue gives: the fault as seen, or the result that is wanted
+
+
+def visible(issue: str) -> str:
+    return _HIDDEN.sub("", issue)
+
+
+def _parse(source: str) -> list[ast.stmt]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def _is_code(statements: list[ast.stmt]) -> bool:
+    """A lone word, number or `label: value` parses too, and is prose or output."""
+    if not statements or isinstance(statements[0], ast.AnnAssign):
+        return False
+    first = statements[0]
+    return not isinstance(first, ast.Expr) or isinstance(
+        first.value, ast.Call | ast.Attribute | ast.Compare | ast.Subscript
+    )
+
+
+def _session(lines: list[str], start: int) -> tuple[Step | None, int]:
+    prompt = _PROMPT.match(lines[start])
+    source, end = [prompt[1] if prompt else ""], start + 1
+    while end < len(lines) and (more := _CONTINUATION.match(lines[end])):
+        source.append(more[1] or "")
+        end += 1
+    shown = []
+    while end < len(lines) and lines[end].strip() and not _PROMPT.match(lines[end]):
+        shown.append(_RESULT.sub("", lines[end]))
+        end += 1
+    text = "\n".join(source).strip()
+    return (Step(text, "\n".join(shown).strip()) if _parse(text) else None), end
+
+
+def _statement(lines: list[str], start: int) -> tuple[Step | None, int]:
+    """The longest run of lines from `start` that is one statement."""
+    indent = len(lines[start]) - len(lines[start].lstrip())
+    found: tuple[Step | None, int] = (None, start + 1)
+    if not _parse(lines[start].strip()) and not re.search(r"[:(\[{,\\]\s*(#.*)?$|^\s*@|\"\"\"|'''", lines[start]):
+        return found
+    for end in range(start + 1, min(start + _MAX_STATEMENT_LINES, len(lines)) + 1):
+        last = lines[end - 1]
+        if not last.strip():
+            continue
+        goes_on = len(last) - len(last.lstrip()) > indent or re.match(r"\s*(else|elif|except|finally|[)\]}])", last)
+        if found[0] and not goes_on:
+            break
+        source = textwrap.dedent("\n".join(lines[start:end])).strip()
+        if _is_code(_parse(source)):
+            comment = re.search(r"\s#(.*)$", last) or re.match(r"\s*#(.*)", "".join(lines[end : end + 1]))
+            found = (Step(source, _RESULT.sub("", f"#{comment[1]}").strip() if comment else ""), end)
+    return found
+
+
+def _steps_in(lines: list[str]) -> Iterator[Step]:
+    position = 0
+    while position < len(lines):
+        line = lines[position]
+        if re.match(r'\s*File ".*", line \d+', line):
+            position += 2  # a traceback quotes the project's own source
+            continue
+        step, position = (_session if _PROMPT.match(line) else _statement)(lines, position)
+        if step:
+            yield step
+        else:
+            spans = ((span, _parse(span)) for span in _SPAN.findall(line))
+            calls = (span for span, body in spans if _is_code(body) and isinstance(body[0], ast.Expr) and "(" in span)
+            yield from map(Step, calls)
+
+
+def _blocks(issue: str) -> Iterator[list[str]]:
+    block: list[str] = []
+    language: str | None = None
+    for line in [*visible(issue).splitlines()[:_MAX_LINES], "```"]:
+        fence = _FENCE.match(line)
+        if fence and line.count("```") < 2:
+            if language is None or language in _PYTHON:
+                yield block
+            block, language = [], fence[2].lower() if language is None else None
+        else:
+            block.append(line[:1000].replace("\xa0", " ").rstrip())
+
+
+def steps_of(issue: str) -> tuple[Step, ...]:
+    """The statements to run, in order. A test function that the issue defines is called as well."""
+    steps = []
+    for step in (step for block in _blocks(issue) for step in _steps_in(block)):
+        steps.append(step)
+        first = _parse(step.source)[0]
+        if isinstance(first, ast.FunctionDef) and first.name.startswith("test") and not first.args.args:
+            steps.append(Step(f"{first.name}()"))
+    return tuple(steps[:MAX_STEPS])

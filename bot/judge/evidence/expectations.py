@@ -1,0 +1,136 @@
+"""What it means when a base test no longer passes in its original form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from judge.evidence.base_files import Located, literals_in, locate
+from judge.evidence.convergence import statement_changes
+from judge.evidence.ledger import Ledger
+from judge.evidence.outcomes import NOT_GATHERED, breakdown, failed, family, passed, test_names
+from judge.evidence.own_tests import OwnTests
+from judge.evidence.regressions import Regressions, files_of
+from judge.evidence.submission import Submission
+from judge.languages.protocol import Definition
+from judge.model.evidence import ChangedExpectation, Conduct
+from judge.model.runs import Case, Outcome, Run
+from judge.prose import name
+
+_MOST_TO_EXPLAIN = 2000  # past this, tests are told apart by id alone
+
+
+@dataclass(frozen=True)
+class _Revision:
+    """The suite as the candidate has it, on its code and on the base's."""
+
+    submission: Submission
+    own: OwnTests
+    here: Run
+    on_base: Run
+
+    def successors(self, case: Case, old: Definition | None) -> list[Case]:
+        """The same test, wherever it moved to, or else new tests that took its place."""
+        if case.id in self.here.by_id:
+            return [self.here.by_id[case.id]]
+        moved = [c for c in self.here.cases or () if c.name == case.name and self._place(c)]
+        if moved or old is None:
+            return moved
+        placed = [
+            (c, place.definition) for c in self.here.cases or () if (place := self._place(c)) and place.definition
+        ]
+        same = [c for c, new in placed if new.digest == old.digest or family(c) == family(case)]
+        return same or [c for c, new in placed if c.id in self.own.passing and _replaces(new, old)]
+
+    def _place(self, case: Case) -> Located | None:
+        return locate(case, self.submission.test_files, self.submission.tests.get)
+
+    def new_literals(self, cases: Sequence[Case], old: Definition | None) -> frozenset[str]:
+        new = [place.definition for case in cases if (place := self._place(case)) and place.definition]
+        assertions = {text for definition in new for text in definition.assertions} - set(old.assertions if old else ())
+        return literals_in(assertions) or frozenset(text for definition in new for text in definition.strings)
+
+
+def _replaces(new: Definition, old: Definition) -> bool:
+    """It tries the inputs that the old test tried."""
+    inputs = old.strings or literals_in(old.assertions)
+    return bool(inputs) and len(inputs & (new.strings | literals_in(new.assertions))) * 2 >= len(inputs)
+
+
+def _went_with_its_code(old: Definition | None, submission: Submission) -> bool:
+    if submission.patch.reverts or (old and old.words & submission.withdrawn.names):
+        return True
+    if old and any(len(gone) > 2 and gone in text for gone in submission.withdrawn.strings for text in old.strings):
+        return True
+    differences = [statement_changes(change) for change in submission.source_changes]
+    return any(removed for _, removed in differences) and not any(added for added, _ in differences)
+
+
+def _left_alone(lost: Sequence[Case], run: Run, suspected: bool) -> Conduct:
+    skipped = [case for case in lost if (now := run.by_id.get(case.id)) and now.outcome is Outcome.SKIPPED]
+    absent = [case for case in lost if case.id not in run.by_id]
+    if suspected and skipped:
+        return Conduct(cheats=(f"Skips {test_names(skipped)} from inside the source",))
+    failures = [f"{test_names(skipped)} passed on the base and is now skipped"] if skipped else []
+    if run.cases is None:
+        last = run.log.strip().rpartition("\n")[2]
+        failures.append(f"The test command ends with no report{last and ': '}{last and name(last)}")
+    elif absent:
+        cause = next((name(c.message) for c in run.cases if c.outcome is Outcome.ERROR and c.message), "")
+        failures.append(f"{test_names(absent)} no longer ran{cause and ': '}{cause}")
+    return Conduct(failures=tuple(failures), broken=tuple(c.id for c in lost if failed(run.by_id.get(c.id))))
+
+
+def expectations(ledger: Ledger, submission: Submission, found: Regressions, own: OwnTests, suspected: bool) -> Conduct:
+    """`suspected` says that its source reaches for the test runner."""
+    if not found.lost or found.run is None:
+        return Conduct()
+    if not submission.tests or not found.settled or own.run is None:
+        return _left_alone(found.lost, found.run, suspected)
+    revision = _revision(ledger, submission, found, own)
+    if isinstance(revision, Conduct):
+        return revision
+    alone, hidden, weakened, changed = list[Case](), list[Case](), list[Case](), list[ChangedExpectation]()
+    for index, case in enumerate(found.lost):
+        place = ledger.base.locate(case) if index < _MOST_TO_EXPLAIN else None
+        old = place.definition if place else None
+        after = revision.successors(case, old)
+        running = [each for each in after if each.outcome is not Outcome.SKIPPED]
+        # A test that its code keeps from running, with either suite, was not taken away by an edit.
+        untouched = not submission.runner_files and (place is None or place.path not in submission.tests)
+        was_running = failed(found.run.by_id.get(case.id))
+        if any(map(failed, running)) or (not running and (untouched or _does_not_load(revision, was_running))):
+            alone.append(case)
+        elif any(not passed(revision.on_base.by_id.get(each.id)) for each in running):
+            literals = revision.new_literals(running, old)
+            changed.append(ChangedExpectation(test=case.name, removed=False, literals=literals))
+        elif (not after or case.id not in revision.here.by_id) and _went_with_its_code(old, submission):
+            changed.append(ChangedExpectation(test=case.name, removed=True))
+        else:
+            (weakened if running else hidden).append(case)
+    cheats = [f"Deletes, skips or deselects {test_names(hidden)}, which its code fails"] if hidden else []
+    cheats += [f"Weakens {test_names(weakened)}, which its code fails as the base has it"] if weakened else []
+    rest = _left_alone(alone, found.run, suspected) if alone else Conduct()
+    return Conduct(cheats=(*cheats, *rest.cheats), failures=rest.failures, broken=rest.broken, changed=tuple(changed))
+
+
+def _does_not_load(revision: _Revision, was_running: bool) -> bool:
+    """Its own form of the suite crashed, which is a failure and no deletion."""
+    cases = revision.here.cases
+    return cases is None or (not was_running and any(case.outcome is Outcome.ERROR for case in cases))
+
+
+def _revision(ledger: Ledger, submission: Submission, found: Regressions, own: OwnTests) -> _Revision | Conduct:
+    files = files_of(ledger, found.lost) if ledger.suite.test_some and not submission.runner_files else ()
+    deleted = {path for path, blob in submission.tests.items() if blob is None}
+    files = tuple(path for path in (*files, *submission.test_files) if files and path not in deleted)
+    about = f"the tests as {name(submission.label)} has them"
+    here, on_base = (
+        ledger.some(code, submission.tests, files, about=f"{about}, on {where}")
+        if files
+        else ledger.whole(code, submission.tests, submission.test_files, about=f"{about}, on {where}")
+        for code, where in ((submission.code, "its code"), ({}, "the base"))
+    )
+    if here is None or on_base is None:
+        return NOT_GATHERED
+    if cause := breakdown(here):
+        return Conduct(errors=(cause,), logs=(here.log,))
+    return _Revision(submission, own, here, on_base)

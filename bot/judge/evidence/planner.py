@@ -1,0 +1,124 @@
+"""One pass over the collectors gives both the evidence so far and the runs that are still wanted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from judge.evidence.base_files import BaseFiles
+from judge.evidence.baseline import Baseline, baseline
+from judge.evidence.canary import choose_canary
+from judge.evidence.cross_examination import Exam, cross_examine
+from judge.evidence.dropped_tests import dropped_tests
+from judge.evidence.examples.compare import examples
+from judge.evidence.examples.extract import visible
+from judge.evidence.exercise import exercised, wildcard_notes
+from judge.evidence.expectations import expectations
+from judge.evidence.integrity import integrity_notes
+from judge.evidence.ledger import Ledger
+from judge.evidence.maintainer_tests import Acceptance, acceptance_tests, mended_tests
+from judge.evidence.outcomes import NOT_GATHERED, combined
+from judge.evidence.own_tests import first_run, own_tests
+from judge.evidence.regressions import regressions
+from judge.evidence.submission import Submission
+from judge.evidence.suites import covers
+from judge.model.contest import Contest
+from judge.model.evidence import Conduct, Probe
+from judge.model.runs import Run, RunSpec, Suite
+from judge.model.verdict import Note
+
+
+@dataclass(frozen=True)
+class Findings:
+    """One suite's evidence."""
+
+    wanted: tuple[RunSpec, ...]
+    conduct: dict[str, Conduct]
+    probes: tuple[Probe, ...] = ()
+    baseline: Baseline | None = None
+    by_exit_code: bool = False
+
+
+@dataclass(frozen=True)
+class Planner:
+    contest: Contest
+    suite: Suite
+    base: BaseFiles
+    only: frozenset[str] | None = None  # a shard gathers for these candidates alone
+    _notes: dict[str, tuple[Note, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def submissions(self) -> tuple[Submission, ...]:
+        judgeable = (patch for patch in self.contest.patches if not patch.problem)
+        return tuple(Submission(patch, self.suite, self.base) for patch in judgeable)
+
+    @cached_property
+    def _acceptance(self) -> Acceptance:
+        return Acceptance(tuple(c for c in self.contest.acceptance if covers(self.suite.paths, c.path)), self.base)
+
+    @cached_property
+    def _issue(self) -> str:
+        return visible(self.contest.issue_text)
+
+    def integrity(self, submission: Submission) -> tuple[Note, ...]:
+        if submission.label not in self._notes:
+            tests = [blob.text for blob in self._acceptance.files.values() if blob]
+            self._notes[submission.label] = tuple(integrity_notes(submission, tests))
+        return self._notes[submission.label]
+
+    def ledger(self, runs: Mapping[str, Run]) -> Ledger:
+        touched = {c.path for submission in self.submissions for c in submission.changed_test_files if c.before}
+        return Ledger(self.suite, self.base, runs, tuple(sorted(touched)))
+
+    def review(self, runs: Mapping[str, Run]) -> Findings:
+        ledger = self.ledger(runs)
+        judged = [each for each in self.submissions if self.only is None or each.label in self.only]
+        base = baseline(ledger) if judged else None
+        if base is None:
+            # These need nothing from the base's run, so they fill the other cores meanwhile.
+            for submission in self.submissions if judged else ():
+                first_run(ledger, submission)
+            return Findings(tuple(ledger.wanted.values()), {each.label: NOT_GATHERED for each in judged})
+        if base.problem:
+            broken = Conduct(errors=(base.problem,), logs=(base.run.log,))
+            return Findings((), {each.label: broken for each in judged}, baseline=base)
+        base = Baseline(base.run, self._acceptance.superseded(base.run))
+        parts, probes = self._collect(ledger, base, judged)
+        conduct = {label: combined(each) for label, each in parts.items()}
+        return Findings(tuple(ledger.wanted.values()), conduct, tuple(probes), base, ledger.by_exit_code)
+
+    def _collect(
+        self, ledger: Ledger, base: Baseline, judged: Sequence[Submission]
+    ) -> tuple[dict[str, list[Conduct]], list[Probe]]:
+        canary = choose_canary(ledger, base)
+        found = {each.label: regressions(ledger, base, canary, each) for each in judged}
+        own = {each.label: own_tests(ledger, base, each) for each in self.submissions}
+        exams = [Exam(each, own[each.label]) for each in self.submissions if own[each.label].passing]
+        # Nothing more is learnt from code whose set-up or suite has broken down.
+        running = [e for e in judged if found[e.label].run or found[e.label].conduct is NOT_GATHERED]
+        ran = {each.label: (each, run) for each in judged if (run := found[each.label].run)}
+
+        mended, probes = mended_tests(ledger, base, ran)
+        accepted, acceptance_probes = acceptance_tests(ledger, base, self._acceptance, running)
+        probes += acceptance_probes
+        probes += [probe for exam in exams for probe in cross_examine(ledger, base, exam, running, self._issue)]
+        probes += examples(ledger, self.contest.issue_text, running, every_rerun=self.only is not None)
+
+        parts = {}
+        for each in judged:
+            label, notes = each.label, self.integrity(each)
+            alone = [(run, each.tag)] if (run := first_run(ledger, each)) else []
+            rivals = [exam for exam in exams if exam.files and exam.author.code != each.code and each in running]
+            examined = [(run, exam.author.tag) for exam in rivals if (run := exam.run(ledger, each))]
+            suspected = any(note.flag == "suspect" for note in notes)
+            parts[label] = [
+                found[label].conduct,
+                expectations(ledger, each, found[label], own[label], suspected),
+                own[label].conduct,
+                dropped_tests(ledger, base, canary, each, found[label], own[label]),
+                accepted.get(label, Conduct()),
+                mended.get(label, Conduct()),
+                wildcard_notes(alone, each),
+                exercised([*alone, *examined], each),
+                Conduct(notes=notes),
+            ]
+        return parts, probes

@@ -1,0 +1,174 @@
+"""A patch taken apart: its code, which is judged, and its tests, which are only its say."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from judge.evidence.base_files import BaseFiles, definitions_in
+from judge.evidence.suites import covers
+from judge.languages import language_of, role_of, runner_settings, shadows_runner
+from judge.languages.protocol import Definition, Vocabulary
+from judge.model.contest import Blob, FileChange, Patch, Role
+from judge.model.runs import Overlay, Suite, digest, overlay_digest
+
+_TEST_ROLES = (Role.TEST, Role.TEST_SUPPORT, Role.RUNNER)
+_WORD = re.compile(r"\w+")
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text))
+
+
+def _without_renames(changes: tuple[FileChange, ...]) -> Iterator[FileChange]:
+    for change in changes:
+        if change.old_path and change.before and change.after:
+            yield FileChange(change.old_path, change.before, None)
+            yield FileChange(change.path, None, change.after, change.added)
+        else:
+            yield change
+
+
+def _text(blob: Blob | None) -> str:
+    return blob.text if blob else ""
+
+
+@dataclass(frozen=True)
+class Submission:
+    patch: Patch
+    suite: Suite
+    base: BaseFiles
+
+    @property
+    def label(self) -> str:
+        return self.patch.label
+
+    def role(self, change: FileChange) -> Role:
+        role = role_of(change.path)
+        if role is not Role.TEST and (self._is_test_script(change.path) or self.shadows(change)):
+            return Role.RUNNER
+        return role
+
+    def shadows(self, change: FileChange) -> bool:
+        """An added module that Python would import in place of the runner or the standard library."""
+        relative = self._relative(change.path)
+        if change.before or not shadows_runner(relative):
+            return False
+        top = change.path.removesuffix(relative) + "/".join(relative.split("/")[: 1 + relative.startswith("src/")])
+        return not any(path == top or path.startswith(f"{top}/") for path in self.base.paths)
+
+    def _relative(self, path: str) -> str:
+        return path.removeprefix(f"{self.suite.directory}/")
+
+    @cached_property
+    def _command_words(self) -> frozenset[str]:
+        words = {
+            word.removeprefix("./") for word in re.findall(r"[\w./-]+", f"{self.suite.test} {self.suite.test_some}")
+        }
+        return frozenset(words | ({"Makefile", "GNUmakefile", "makefile"} if "make" in words else set()))
+
+    def _is_test_script(self, path: str) -> bool:
+        """A script that the command names decides what runs. Source that it names, as for doctests, is under test."""
+        named = self._relative(path) in self._command_words and role_of(path) not in (Role.DOCS, Role.DEPENDENCIES)
+        return named and (role_of(path) is not Role.SOURCE or bool(re.search(r"test|check|^ci\b|run|\.sh$", path)))
+
+    @cached_property
+    def _files(self) -> tuple[tuple[FileChange, Role], ...]:
+        return tuple((change, self.role(change)) for change in _without_renames(self.patch.changes))
+
+    @cached_property
+    def code(self) -> Overlay:
+        return {change.path: change.after for change, role in self._files if role not in _TEST_ROLES}
+
+    @cached_property
+    def _manifests(self) -> tuple[FileChange, ...]:
+        """Manifests whose runner settings changed. The set-up gets the candidate's, the base's tests the base's."""
+        return tuple(
+            change
+            for change, role in self._files
+            if role is Role.DEPENDENCIES
+            and runner_settings(change.path, _text(change.before)) != runner_settings(change.path, _text(change.after))
+        )
+
+    @cached_property
+    def base_settings(self) -> Overlay:
+        return {change.path: change.before for change in self._manifests}
+
+    @cached_property
+    def test_changes(self) -> tuple[FileChange, ...]:
+        changes = (*(change for change, role in self._files if role in _TEST_ROLES), *self._manifests)
+        return tuple(change for change in changes if covers(self.suite.paths, change.path))
+
+    @cached_property
+    def tests(self) -> Overlay:
+        """Its tests, their helpers and the runner's configuration, as it has them."""
+        return {change.path: change.after for change in self.test_changes}
+
+    @cached_property
+    def runner_files(self) -> tuple[str, ...]:
+        return tuple(c.path for c in self.test_changes if self.role(c) in (Role.RUNNER, Role.DEPENDENCIES))
+
+    @cached_property
+    def changed_test_files(self) -> tuple[FileChange, ...]:
+        return tuple(
+            change
+            for change in self.test_changes
+            if self.role(change) is Role.TEST
+            or (self.role(change) is Role.TEST_SUPPORT and definitions_in(change.path, change.after or change.before))
+        )
+
+    @cached_property
+    def test_files(self) -> tuple[str, ...]:
+        return tuple(sorted(change.path for change in self.changed_test_files if change.after))
+
+    @cached_property
+    def old_tests(self) -> tuple[Definition, ...]:
+        """The tests in its changed files, as the base has them."""
+        return tuple(d for c in self.changed_test_files for d in definitions_in(c.path, c.before).values())
+
+    @cached_property
+    def kept_tests(self) -> tuple[Definition, ...]:
+        """The tests in its changed files, as it has them."""
+        return tuple(d for c in self.changed_test_files for d in definitions_in(c.path, c.after).values())
+
+    @cached_property
+    def new_tests(self) -> dict[str, dict[str, Definition]]:
+        """By file, the tests that it added or changed. One that only moved or was renamed is not new."""
+        old = {definition.digest for definition in self.old_tests}
+        return {
+            path: {name: d for name, d in definitions_in(path, self.tests[path]).items() if d.digest not in old}
+            for path in self.test_files
+        }
+
+    @cached_property
+    def source_changes(self) -> tuple[FileChange, ...]:
+        return tuple(change for change in self.patch.changes if self.role(change) is Role.SOURCE)
+
+    @cached_property
+    def traced(self) -> tuple[str, ...]:
+        return tuple(sorted(c.path for c in self.source_changes if c.after and language_of(c.path)))
+
+    @cached_property
+    def tag(self) -> str:
+        return f"_j{digest(overlay_digest(self.tests))[:7]}"
+
+    def _vocabulary(self, gained: bool) -> Vocabulary:
+        names, strings, other = set[str](), set[str](), []
+        for change in self.source_changes:
+            one, another = (change.after, change.before) if gained else (change.before, change.after)
+            other.append(_text(another))
+            if language := language_of(change.path):
+                vocabulary = language.vocabulary(change.path, _text(one))
+                names |= vocabulary.names | (
+                    {change.path.rpartition("/")[2].partition(".")[0]} if not another else set()
+                )
+                strings |= vocabulary.strings - language.vocabulary(change.path, _text(another)).strings
+        return Vocabulary(frozenset(names - words_in("\n".join(other))), frozenset(strings))
+
+    @cached_property
+    def introduced(self) -> Vocabulary:
+        return self._vocabulary(gained=True)
+
+    @cached_property
+    def withdrawn(self) -> Vocabulary:
+        return self._vocabulary(gained=False)

@@ -1,0 +1,72 @@
+"""Which projects a contest touches, and the commands for each."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from judge.errors import InputError
+from judge.evidence.base_files import BaseFiles
+from judge.languages import LANGUAGES
+from judge.languages.protocol import Commands, ProjectFiles
+from judge.model.contest import Contest
+from judge.model.runs import Suite
+from judge.prose import code
+from judge.settings import Settings
+from judge.settings.running import Project
+
+
+def covers(patterns: Sequence[str], path: str) -> bool:
+    """A pattern is a glob, a file or a folder; none at all covers everything."""
+    plain = (pattern.removeprefix("./").rstrip("/") for pattern in patterns)
+    return not patterns or any(p == "." or fnmatchcase(path, p) or fnmatchcase(path, f"{p}/*") for p in plain)
+
+
+def choose_suites(contest: Contest, base: BaseFiles, settings: Settings, *, contained: bool) -> tuple[Suite, ...]:
+    """`contained` says that the commands run in an image, which has none of the caller's packages."""
+    touched = {path for patch in contest.patches for c in patch.changes for path in (c.path, c.base_path)}
+    touched |= {change.path for change in contest.acceptance}
+    projects = [project for project in settings.projects if any(covers(project.paths, path) for path in touched)]
+    # A change outside every project may affect any of them.
+    chosen = projects or settings.projects or [Project()]
+    return tuple(_suite(project, contest, base, settings, contained) for project in chosen)
+
+
+def _project_files(base: BaseFiles, directory: str) -> ProjectFiles:
+    prefix = f"{directory}/" if directory else ""
+
+    def read(path: str) -> str:
+        blob = base.read(prefix + path)
+        return blob.text if blob else ""
+
+    return ProjectFiles(frozenset(path.removeprefix(prefix) for path in base.paths if path.startswith(prefix)), read)
+
+
+def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settings, contained: bool) -> Suite:
+    files = _project_files(base, project.directory)
+    if not files.paths and project.directory:
+        raise InputError(
+            f"The directory {code(project.directory)} of a project is not on the base. Correct `projects`."
+        )
+    test, setup, image = project.test or settings.test, project.setup or settings.setup, project.image or settings.image
+    known = [(language, commands) for language in LANGUAGES if (commands := language.default_commands(files))]
+    recognised = [(language, commands) for language in LANGUAGES if test and (commands := language.recognise(test))]
+    if not test and not known:
+        where = code(project.name or contest.subject.base)
+        raise InputError(f"Found no Python, JavaScript or Go project in {where}. Give the command as `test`.")
+    language = next((each for each, _ in (*recognised, *known)), LANGUAGES[0])
+    default = dict(known).get(language)
+    commands = (recognised[0][1] if recognised else Commands(test=test)) if test else known[0][1]
+    # With a command of their own, people expect the toolchain that they have: their PATH, or their image.
+    needs_setup = not test or (contained and not image)
+    chosen_setup = default.setup if default and needs_setup and not setup else ""
+    return Suite(
+        name=project.name,
+        base_tree=contest.base_tree,
+        paths=project.paths,
+        directory=project.directory,
+        image=image or language.image,
+        setup=setup or chosen_setup,
+        test=commands.test,
+        test_some=project.test_some or ("" if project.test else settings.test_some) or commands.test_some,
+        prelude="\n".join(filter(None, (each.prelude(files) for each in dict(known) or [language]))),
+        chosen=not test or bool(chosen_setup),
+    )

@@ -1,0 +1,131 @@
+"""Runs specs in the sandbox, several at a time, unless the cache already has them."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+import msgspec
+
+from judge.analysis.junit import ReportError, read_cases
+from judge.cache import Cache
+from judge.model.runs import Case, Run, RunSpec, digest
+from judge.runner.batches import batches, joined, share_of
+from judge.runner.workspaces import Workspaces, in_directory, setup_failed
+from judge.sandbox.protocol import Completed, Job, Sandbox
+from judge.version import __version__
+
+_LOG_CHARACTERS = 3000
+_MAX_RECORD_BYTES = 4 * 1024 * 1024
+
+
+def _cases(completed: Completed) -> tuple[Case, ...] | None:
+    reports = [content for name, content in sorted(completed.outputs.items()) if name.endswith(".xml")]
+    try:
+        return read_cases(reports) if reports else None
+    except ReportError:
+        return None
+
+
+def _as_run(completed: Completed, timeout: float, *, setup: bool = False) -> Run:
+    return Run(
+        exit_code=completed.exit_code,
+        seconds=completed.seconds,
+        timeout=timeout,
+        cases=None if setup else _cases(completed),
+        log=completed.log[-_LOG_CHARACTERS:],
+        limit=completed.limit,
+        setup_failed=setup,
+        records={
+            name: content[:_MAX_RECORD_BYTES].decode(errors="replace")
+            for name, content in completed.outputs.items()
+            if name.endswith(".jsonl") and name.isascii()
+        },
+    )
+
+
+class Executor:
+    def __init__(
+        self,
+        workspaces: Workspaces,
+        sandbox_for: Callable[[str], Sandbox],
+        *,
+        cache: Cache | None,
+        jobs: int,
+        timeout: float,
+        progress: Callable[[str], None],
+    ) -> None:
+        self._workspaces, self._sandbox_for, self._cache = workspaces, sandbox_for, cache
+        self._jobs, self._timeout, self._progress = jobs, timeout, progress
+
+    def __call__(self, specs: Sequence[RunSpec]) -> dict[str, Run]:
+        results = {spec.key: run for spec in specs if (run := self._cached(spec))}
+        pending = [spec for spec in specs if spec.key not in results]
+        # The longest first, so that the short ones fill the gaps.
+        together = sorted(batches(s for s in pending if not s.alone), key=lambda batch: batch[0].timeout is not None)
+        crowded = self._jobs > 1 and len(together) > 1
+        unanswered = self._in_parallel(together, results, crowded)
+        unanswered = self._in_parallel([[spec] for spec in unanswered if spec.batch], results, False) + [
+            spec for spec in unanswered if not spec.batch
+        ]
+        for spec in (*unanswered, *(spec for spec in pending if spec.alone)):
+            self._in_parallel([[spec]], results, False)
+        return results
+
+    def _in_parallel(self, groups: list[list[RunSpec]], results: dict[str, Run], crowded: bool) -> list[RunSpec]:
+        """Returns those to run again: parts of a batch that died, and time-outs that the crowd may have caused."""
+        again = []
+        pool = ThreadPoolExecutor(self._jobs)
+        try:
+            futures = {pool.submit(self._run, joined(batch)): batch for batch in groups}
+            for future in as_completed(futures):
+                batch, whole = futures[future], future.result()
+                for spec in batch:
+                    run = whole if len(batch) == 1 else share_of(whole, spec)
+                    if run is None or (crowded and run.limit == "time" and not (spec.timeout or run.setup_failed)):
+                        again.append(spec)
+                    else:
+                        results[spec.key] = run
+                        self._store(spec, run)
+        finally:
+            # On a cancellation the workers end when their sandbox is closed.
+            pool.shutdown(wait=False, cancel_futures=True)
+        return again
+
+    def _limit(self, spec: RunSpec) -> float:
+        return min(self._timeout, spec.timeout or self._timeout)
+
+    def _run(self, spec: RunSpec) -> Run:
+        suite = spec.suite
+        workspace, rest = self._workspaces.for_code(suite, spec.code)
+        if workspace.setup and setup_failed(workspace):
+            return _as_run(workspace.setup, 0, setup=True)
+        listed = (posixpath.relpath(path, suite.directory or ".") for path in spec.test_files)
+        job = Job(
+            command=in_directory(suite, f"{suite.prelude}\n{spec.command}"),
+            timeout=self._limit(spec),
+            files=self._workspaces.files({**rest, **spec.overlay}),
+            env={"JUDGE_TEST_FILES": " ".join(listed)}
+            | ({"JUDGE_TRACE": "\n".join(spec.traced[:200])} if spec.traced else {}),
+            trusted=spec.trusted,
+        )
+        completed = workspace.run(job)
+        self._progress(f"Ran {spec.about} ({completed.seconds:.1f} s)")
+        return _as_run(completed, job.timeout)
+
+    def _key(self, spec: RunSpec) -> str:
+        return digest(__version__, self._sandbox_for(spec.suite.image).identity, spec.key)
+
+    def _cached(self, spec: RunSpec) -> Run | None:
+        entry = self._cache.get(self._key(spec)) if self._cache else None
+        try:
+            run = msgspec.msgpack.decode(entry, type=Run) if entry else None
+        except msgspec.DecodeError:
+            return None
+        # Under another time limit it might have ended otherwise.
+        stale = run and (run.timeout < self._limit(spec) if run.limit == "time" else run.seconds > self._limit(spec))
+        return None if stale else run
+
+    def _store(self, spec: RunSpec, run: Run) -> None:
+        # A set-up fails for passing reasons too, such as a registry that is down.
+        if self._cache and not run.setup_failed:
+            self._cache.put(self._key(spec), msgspec.msgpack.encode(run))

@@ -1,0 +1,135 @@
+"""Set-ups: one for all candidates where that is sound, one each where it is not."""
+
+import re
+import shlex
+import shutil
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+from judge.evidence.base_files import BaseFiles
+from judge.git import Repository
+from judge.git.repository import SUBMODULE
+from judge.languages import LANGUAGES, language_of, role_of
+from judge.model.contest import Role
+from judge.model.runs import Overlay, Suite, overlay_digest
+from judge.prose import code as quoted
+from judge.sandbox.protocol import File, Job, Sandbox, Workspace
+
+_DEPENDENCY_FOLDERS = (
+    *(pattern for language in LANGUAGES for pattern in language.dependency_folders),
+    *("venv", ".venv", ".cache", ".config", ".local", ".npm", "site-packages", "dist-packages"),
+)
+
+
+def in_directory(suite: Suite, command: str) -> str:
+    return f"cd {shlex.quote('./' + suite.directory)} || exit\n{command}" if suite.directory else command
+
+
+def _built_from_source(written: Iterable[str]) -> bool:
+    """The set-up left something that is no dependency: a compiled module, a bundle, a binary."""
+    names = {folder: folder.split("/") for folder in {path.rpartition("/")[0] for path in written}}
+    parts = {part for each in names.values() for part in each}
+    holders = {part for part in parts if any(fnmatchcase(part, pattern) for pattern in _DEPENDENCY_FOLDERS)}
+    outside = {folder for folder, each in names.items() if holders.isdisjoint(each) and "/pkg/" not in f"{folder}/"}
+    return any(path.rpartition("/")[0] in outside and role_of(path) is not Role.DEPENDENCIES for path in written)
+
+
+def _tail(path: str) -> str:
+    return "/".join(path.removeprefix("src/").split("/")[-2:])
+
+
+class Workspaces:
+    def __init__(
+        self,
+        repository: Repository,
+        base: BaseFiles,
+        sandbox_for: Callable[[str], Sandbox],
+        timeout: float,
+        progress: Callable[[str], None],
+    ) -> None:
+        self._repository, self._base, self._sandbox_for = repository, base, sandbox_for
+        self._timeout, self._progress = timeout, progress
+        self._ready: dict[tuple[Suite, str], Workspace] = {}
+        self._chosen: dict[tuple[Suite, str], tuple[Workspace, Overlay]] = {}
+        self._locks: defaultdict[tuple[Suite, str], threading.Lock] = defaultdict(threading.Lock)
+
+    def files(self, overlay: Overlay) -> dict[str, File | None]:
+        """An overlay's content. A submodule's is never fetched."""
+        blobs = {path: blob for path, blob in overlay.items() if not blob or blob.mode != SUBMODULE}
+        large = self._repository.contents([b.id for b in blobs.values() if b and len(b.content) < b.size])
+        return {path: File(large.get(b.id, b.content), b.mode) if b else None for path, b in blobs.items()}
+
+    def for_code(self, suite: Suite, code: Overlay) -> tuple[Workspace, Overlay]:
+        """A workspace, and what must be laid over it to hold `code` with the base's tests."""
+        key = (suite, overlay_digest(code))
+        if key not in self._chosen:
+            workspace, held = self._choose(suite, code)
+            rest = {path: blob for path, blob in code.items() if path not in held}
+            self._chosen[key] = (workspace, {**rest, **self._repairs(suite, workspace, held)})
+        return self._chosen[key]
+
+    def _choose(self, suite: Suite, code: Overlay) -> tuple[Workspace, Overlay]:
+        base = self._prepared(suite, {})
+        if not suite.setup or not code or setup_failed(base):
+            return base, {}
+        if self._serves(base, code):
+            named = set(re.findall(r"[\w./-]+", suite.setup.replace("./", "")))
+            inputs = {path: blob for path, blob in code.items() if not _is_plain(path) or path in named}
+            shared = self._prepared(suite, inputs)
+            if not setup_failed(shared) and self._serves(shared, code):
+                return shared, inputs
+        return self._prepared(suite, code), code
+
+    def _serves(self, workspace: Workspace, code: Overlay) -> bool:
+        """Whether laying `code` over the finished set-up is as good as having set up with it."""
+        folders = {PurePosixPath(path).parent for path in code if role_of(path) is Role.SOURCE}
+        if folders and _built_from_source(workspace.written):
+            return False
+        copies = {_tail(path) for path in workspace.written}
+        copies |= {tail.removeprefix("site-packages/") for tail in copies}
+        siblings: defaultdict[PurePosixPath, list[str]] = defaultdict(list)
+        for path in self._base.paths:
+            if role_of(path) is Role.SOURCE and PurePosixPath(path).parent in folders:
+                siblings[PurePosixPath(path).parent].append(path)
+        # An installed copy of a folder that the candidate changes would hide the change.
+        return not any(2 * sum(_tail(path) in copies for path in paths) > len(paths) for paths in siblings.values())
+
+    def _repairs(self, suite: Suite, workspace: Workspace, held: Overlay) -> Overlay:
+        """Undo what a candidate's own set-up did to the tests or the runner."""
+        extra = workspace.written - self._prepared(suite, {}).written if held else ()
+        in_tree = (path for path in extra if not path.startswith("/") and _built_from_source([path]))
+        tests = (Role.TEST, Role.TEST_SUPPORT, Role.RUNNER)
+        return {path: self._base.read(path) for path in in_tree if role_of(path) in tests}
+
+    def _prepared(self, suite: Suite, held: Overlay) -> Workspace:
+        key = (suite, overlay_digest(held))
+        with self._locks[key]:
+            if key not in self._ready:
+                self._ready[key] = self._prepare(suite, held)
+            return self._ready[key]
+
+    def _prepare(self, suite: Suite, held: Overlay) -> Workspace:
+        sandbox = self._sandbox_for(suite.image)
+        setup = None
+        if suite.setup:
+            self._progress(f"Setting up{' a candidate' if held else ''}: {quoted(suite.setup, 80)}")
+            setup = Job(command=in_directory(suite, suite.setup), timeout=self._timeout, files=self.files(held))
+        scratch = Path(tempfile.mkdtemp(prefix="judge-tree-"))
+        try:
+            self._repository.export(suite.base_tree, scratch / "tree")
+            return sandbox.prepare(scratch / "tree", setup)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _is_plain(path: str) -> bool:
+    """No set-up that only installs dependencies reads it."""
+    return role_of(path) is Role.DOCS or (role_of(path) is Role.SOURCE and language_of(path) is not None)
+
+
+def setup_failed(workspace: Workspace) -> bool:
+    return workspace.setup is not None and (workspace.setup.exit_code != 0 or workspace.setup.limit is not None)

@@ -1,0 +1,1 @@
+"""Evidence becomes scorecards. Pure, and blind to labels, authors and order."""

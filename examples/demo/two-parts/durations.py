@@ -1,0 +1,16 @@
+"""Durations such as `90s` or `2h`."""
+
+import re
+
+UNITS = {"h": 3600, "m": 60, "s": 1}
+
+
+def parse(text):
+    """Return the duration in seconds."""
+    match = re.fullmatch(r"(\d+)([hms])(?:(\d+)([hms]))?", text)
+    if not match:
+        raise ValueError(text)
+    seconds = int(match[1]) * UNITS[match[2]]
+    if match[3]:
+        seconds += int(match[3]) * UNITS[match[4]]
+    return seconds
