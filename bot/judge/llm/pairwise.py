@@ -43,4 +43,5 @@ def compare(
         case "tie", "tie":
             return Comparison(first=first, second=second, winner=None, reason=forward.reason)
         case _:
-            return Comparison(first=first, second=second, winner=None, reason="")
+            answers = f"{forward.winner.upper()}, then {backward.winner.upper()} with the patches swapped"
+            return Comparison(first=first, second=second, winner=None, reason=answers)

@@ -84,12 +84,14 @@ def _turning_point(
 
     def overtakers(steps: int) -> list[str]:
         tried = {**weights, dimension: weight_at(steps)}
+        if not any(tried[scored] for scored in scores[holder.label]):
+            return []
         merit = {}
         for card in contenders:
             uncapped = scaled(scores[card.label], tried)
             merit[card.label] = (uncapped if card.cap is None else min(uncapped, card.cap), uncapped)
         best = max(merit.values())
-        return [label for label in merit if merit[label] == best > merit[holder.label]] if any(tried.values()) else []
+        return [label for label in merit if merit[label] == best > merit[holder.label]]
 
     furthest = ceil((FURTHEST_RISE * total if direction > 0 else weights[dimension]) / step)
     if not overtakers(furthest):

@@ -40,7 +40,7 @@ def _nobody(rows: tuple[Row, ...]) -> list[str]:
 
 def _record(row: Row, verdict: Verdict) -> str:
     """What an eligible candidate has shown, as a predicate."""
-    if verdict.subject.kind == "problem":
+    if verdict.subject.kind == "problem" and row.tests_total:
         return f"passes {row.tests_passed:,} of {count(row.tests_total, 'case')}"
     if row.tests_total and row.tests_passed == row.tests_total:
         return "breaks no test"
@@ -49,7 +49,7 @@ def _record(row: Row, verdict: Verdict) -> str:
 
 def _alone(row: Row, verdict: Verdict) -> list[str]:
     proof = [entry.test for entry in verdict.matrix if entry.counted and row.label in entry.passed_by]
-    facts = [_record(row, verdict), _passes(proof) if proof else ""]
+    facts = [_record(row, verdict), _passes(proof) if proof and verdict.subject.kind != "problem" else ""]
     opening = f"{name(row.label)} has no rival"
     parts = [f"{opening}. It {' and '.join(filter(None, facts))}." if any(facts) else f"{opening}."]
     if scores := scores_of(row):
@@ -60,15 +60,13 @@ def _alone(row: Row, verdict: Verdict) -> list[str]:
 
 
 def _tie(tied: tuple[Row, ...], verdict: Verdict) -> list[str]:
-    first, second = tied[:2]
+    first = tied[0]
     everyone = names(row.label for row in tied)
     if first.fingerprint and all(row.fingerprint == first.fingerprint for row in tied):
         return [f"{everyone} tie: they make the same change, so {name(first.label)} is as good as any."]
     rival = next(row for row in tied[1:] if not row.fingerprint or row.fingerprint != first.fingerprint)
-    if first.convergence > second.convergence:
+    if first.convergence > rival.convergence:
         choice = f"{name(first.label)} is named because it is the most like its rivals."
-    elif first.convergence > rival.convergence:
-        choice = f"{name(first.label)} is named because its change is the most like the rivals'."
     elif (first.composite or 0) > (rival.composite or 0):
         choice = f"{name(first.label)} is named for its higher composite."
     else:
@@ -91,10 +89,10 @@ def _first_and_second(first: Row, second: Row, verdict: Verdict) -> list[str]:
     ours, theirs = first.composite or 0, second.composite or 0
     if verdict.scoring != "weighted":
         lead = f"{winner} comes before {name(second.label)} under {code(verdict.scoring)}"
-        if verdict.scoring != "consensus" and first.convergence > second.convergence:
-            lead += ", and is more like its rivals"
-        elif verdict.scoring == "consensus":
+        if verdict.scoring == "consensus":
             lead += ", which looks only at likeness to rivals and size"
+        elif first.convergence > second.convergence:
+            lead += ", and is more like its rivals"
         return [f"{lead}.", _trade(first, second, verdict, "It")]
     if ours == theirs:
         lead = f"{winner} scores higher than {name(second.label)} before the cap of {ours:g}"
@@ -104,9 +102,13 @@ def _first_and_second(first: Row, second: Row, verdict: Verdict) -> list[str]:
     return [f"{lead}.", _trade(first, second, verdict, "It")]
 
 
+def _tests(tests: list[str]) -> str:
+    return listing([code(test, 80) for test in tests], 2)
+
+
 def _passes(tests: list[str]) -> str:
     unique = sorted(set(tests))
-    return f"passes {listing([code(test, 80) for test in unique], 2)}, which {'fail' if unique[1:] else 'fails'} on the base"
+    return f"passes {_tests(unique)}, which {'fail' if unique[1:] else 'fails'} on the base"
 
 
 def _by_tests(first: Row, second: Row, verdict: Verdict) -> str:
@@ -115,24 +117,26 @@ def _by_tests(first: Row, second: Row, verdict: Verdict) -> str:
     apart = [row for row in verdict.matrix if first.label in row.passed_by and second.label not in row.passed_by]
     if first.acceptance_passed > second.acceptance_passed:
         passed = count(first.acceptance_passed, "acceptance test")
-        return f"{winner} passes {passed}, and {loser} {f'only {second.acceptance_passed:,}' if second.acceptance_passed else 'none'}."
+        fewer = f"only {second.acceptance_passed:,}" if second.acceptance_passed else "none"
+        return f"{winner} passes {passed}, and {loser} {fewer}."
     if first.demotion < second.demotion:
         return sentence(f"{winner} comes first because {loser} is marked down", _demotion(first, second))
     if not set(second.behaviour) < set(first.behaviour):
         return ""
     tests = sorted({row.test for row in apart if row.counted})
     if not tests:
-        extra = count(len(set(first.behaviour) - set(second.behaviour)), "more")
-        return f"{winner} passes every counted test that {loser} passes, and {extra.removesuffix('s')}."
-    shown = listing([code(test, 80) for test in tests], 2)
+        extra = len(set(first.behaviour) - set(second.behaviour))
+        return f"{winner} passes every counted test that {loser} passes, and {extra:,} more."
     if verdict.subject.kind == "problem":
-        return f"{winner} passes {shown}, and {loser} does not."
-    return f"{winner} passes {shown}, which {'fail' if tests[1:] else 'fails'} on the base and on {loser}."
+        return f"{winner} passes {_tests(tests)}, and {loser} does not."
+    return f"{winner} {_passes(tests)} and on {loser}."
 
 
 def _demotion(first: Row, second: Row) -> str:
+    """The note that explains it, where only one can; otherwise the summary."""
     own = [note for note in second.notes if note.flag not in first.flags]
-    return max(own, key=lambda note: note.holds).text if len(own) == 1 or any(n.holds for n in own) else second.summary
+    telling = [note for note in own if note.holds] or own
+    return telling[0].text if len(telling) == 1 else second.summary
 
 
 def _by_model(first: Row, second: Row, verdict: Verdict) -> str:
@@ -144,8 +148,7 @@ def _by_model(first: Row, second: Row, verdict: Verdict) -> str:
     level = first.method_score == second.method_score
     tests = [t.name for t in verdict.review.tests if first.label in t.passed_by and second.label not in t.passed_by]
     if tests and (listens or level):
-        shown = listing([code(test, 80) for test in tests], 2)
-        return f"{winner} passes {shown}, which the model wrote and {loser} does not pass."
+        return f"{winner} passes {_tests(tests)}, which the model wrote and {loser} does not pass."
     preferred = any(
         entry.winner == first.label and second.label in (entry.first, entry.second)
         for entry in verdict.review.comparisons

@@ -96,11 +96,11 @@ def apply_overrides(
         card = by_label.get(override.label)
         if card is None or card.standing is Standing.ERROR:
             continue
-        if override.dimension:
-            measured = card.dimensions.get(override.dimension, Score(None, "No evidence."))
+        if dimension := override.dimension:
+            measured = card.dimensions.get(dimension, Score(None, "No evidence."))
             override = replace(override, original=measured.score)
             score = replace(measured, score=override.score, rationale=_preface(override) + measured.rationale)
-            by_label[card.label] = _with_score(card, override.dimension, score)
+            by_label[card.label] = _with_score(card, dimension, score)
         in_force.append(override)
     return list(by_label.values()), tuple(in_force)
 

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judge.errors import InputError
-from judge.model.verdict import DIMENSIONS, Override, Scorecard, Scoresheet, Verdict
+from judge.model.verdict import DIMENSIONS, Override, Scorecard, Scoresheet, Standing, Verdict
 from judge.prose import code, name, suggestion
 from judge.ranking.composite import TOP_SCORE
 from judge.ranking.decision import decide
+from judge.ranking.methods import every_result
+from judge.ranking.order import Places, ranks
 from judge.ranking.overrides import lift_overrides
+from judge.ranking.pool import Pool
 from judge.settings import Settings, apply
-from judge.settings.ranking import RankSettings
+from judge.settings.ranking import METHODS, RankSettings
 
 MAX_CANDIDATES = 500
 MAX_LINES = 10**12
@@ -54,6 +57,19 @@ def rerank(verdict: Verdict, settings: RankSettings, *, overrides: Sequence[Over
     )
     ranked = decide(sheet, settings, overrides=(*verdict.overrides, *overrides), review=verdict.review)
     return replace(ranked, judge_version=verdict.judge_version)
+
+
+def ranks_by_method(verdict: Verdict) -> dict[str, dict[str, int]]:
+    """Every candidate's rank under every method, for a verdict that `decide` or `rerank` gave."""
+    settings = settings_of(verdict)
+    places: dict[str, Places] = {method: [] for method in METHODS}
+    for standing in Standing:
+        if cards := [row for row in verdict.ranking if row.standing is standing]:
+            pool = Pool(cards, settings, verdict.review if standing is Standing.ELIGIBLE else None)
+            for method, result in every_result(pool).items():
+                places[method] += pool.places(result)
+    numbered = {method: ranks(places[method]) for method in METHODS}
+    return {method: {row.label: rank[row.label] for row in verdict.ranking} for method, rank in numbered.items()}
 
 
 def without_overrides(verdict: Verdict) -> Verdict:

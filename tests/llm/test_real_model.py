@@ -1,0 +1,39 @@
+"""The protocol against a real server. So small a model says nothing about accuracy, and nothing here asks."""
+
+import os
+
+import pytest
+
+from judge.llm import ModelClient, consult
+from tests.support.scorecards import card, sheet
+
+pytestmark = pytest.mark.model
+
+
+@pytest.fixture
+def client():
+    assert "TEST_MODEL_URL" in os.environ, "No model is running. Use `make test-model`."
+    return ModelClient(os.environ["TEST_MODEL_URL"], os.environ["TEST_MODEL_NAME"], timeout=600, max_tokens=24)
+
+
+def test_a_real_server_answers_and_counts_tokens(client):
+    reply = client.ask([{"role": "user", "content": "Say hello."}])
+    assert reply.text.strip()
+    assert reply.tokens > 0
+
+
+def test_a_real_server_takes_a_comparison(client):
+    review = consult(
+        client,
+        issue="size(-2) should be 2.",
+        sheet=sheet(card("a"), card("b")),
+        diffs={"a": "-return n\n+return abs(n)", "b": "-return n\n+return 0"},
+        example_test=None,
+        trial=None,
+        max_calls=2,
+    )
+    assert review.tokens > 100
+    # The model may fail to write JSON, but the exchange itself must not fail.
+    assert review.comparisons or review.problems == (
+        "Lost 1 call to the model: the reply was not in the form asked for.",
+    )

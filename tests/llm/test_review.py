@@ -1,0 +1,218 @@
+from dataclasses import replace
+
+import pytest
+
+from judge.errors import InfrastructureError
+from judge.llm import Trial, consult, open_client
+from judge.model.contest import Origin
+from judge.model.runs import Case, Outcome
+from judge.model.verdict import Comparison, MatrixRow, Note, Score
+from judge.settings.ranking import METHODS, RankSettings
+from tests.support.model_server import Raw, answer, prefers
+from tests.support.scorecards import card, judged, ranks, sheet
+
+# Each diff is a working module, so that proposed tests can really be run.
+BASE = "def size(n): return None"
+DIFFS = {
+    "agent/first": "def size(n): return n",
+    "agent/second": "def size(n): return abs(n)",
+    "agent/third": "def size(n): return max(n, 0)",
+}
+CARDS = [card(label, fingerprint=label[-3:]) for label in DIFFS]
+EXAMPLE = ("tests/test_size.py", "def test_import():\n    assert size\n")
+
+
+def run(module, source):
+    names, cases = {}, {}
+    exec(f"{module}\n{source}", names)
+    for name in [name for name in names if name.startswith("test_")]:
+        try:
+            names[name]()
+            cases[name] = Case("", name, Outcome.PASSED)
+        except AssertionError:
+            cases[name] = Case("", name, Outcome.FAILED, "AssertionError")
+    return cases
+
+
+def trial(source):
+    try:
+        return Trial(run(BASE, source), {label: run(module, source) for label, module in DIFFS.items()})
+    except SyntaxError as error:
+        return Trial({}, {}, f"On agent/first: SyntaxError: {error.msg}")
+
+
+def proposal(name, check):
+    return f"Here it is:\n```python\ndef test_{name}():\n    assert {check}\n```\nGood luck."
+
+
+def writes(*files):
+    """A script that proposes these in turn, and then the last one for ever."""
+    waiting = list(files)
+    return lambda question: answer("tie") if question.is_comparison else waiting.pop(0) if waiting[1:] else waiting[0]
+
+
+@pytest.fixture
+def review(server):
+    def ask(cards=CARDS, cache_dir="", matrix=(), **more):
+        client = open_client(RankSettings(llm_url=server.url, llm_model="small"), str(cache_dir))
+        given = {"diffs": DIFFS, "example_test": None, "trial": trial, "max_calls": 24} | more
+        return consult(client, issue="size() should give the magnitude", sheet=sheet(*cards, matrix=matrix), **given)
+
+    return ask
+
+
+def test_a_preference_counts_when_both_orders_agree(server, review):
+    server.script = prefers("abs")
+    result = review()
+    assert (result.model, result.calls, result.tokens, result.problems) == ("small", 6, 600, ())
+    assert Comparison(
+        first="agent/second", second="agent/first", winner="agent/second", reason="It handles more cases."
+    ) in (result.comparisons)
+    assert ranks(judged(*CARDS, review=result, scoring="elo")) == {
+        "agent/second": 1,
+        "agent/first": 2,
+        "agent/third": 2,
+    }
+
+
+@pytest.mark.parametrize("letter", "AB")
+def test_a_model_that_always_gives_one_letter_changes_no_rank(server, review, letter):
+    server.script = lambda question: answer(letter)
+    cards = [card("agent/first", (4, 5, 5, 5, 5)), card("agent/second"), card("agent/third")]
+    result = review(cards)
+    assert [entry.winner for entry in result.comparisons] == [None] * 3
+    for method in METHODS:
+        assert judged(*cards, review=result, scoring=method).ranking == judged(*cards, scoring=method).ranking
+
+
+def test_the_model_sees_evidence_but_no_names(server, review):
+    origin = Origin(author="famous-agent", title="The perfect fix", branch="agent/branch")
+    scores = [Score(5, "Better than `agent/second`.")] * 5
+    note = Note("copy", "Like `agent/third`.")
+    cards = [card(label, scores, origin=origin, notes=(note,), summary="Beats `agent/first`") for label in DIFFS]
+    matrix = (
+        MatrixRow(test="test_zero", author="agent/first", passed_by=("agent/first",), failed_by=("agent/third",)),
+    )
+    server.script = writes(proposal("broken", "("))
+    review(cards, matrix=matrix, example_test=EXAMPLE)
+    seen = "\n".join(question.text for question in server.questions)
+    assert all(fact in seen for fact in ("magnitude", "abs(n)", "Passes test_zero", "Fails test_zero", "SyntaxError"))
+    assert not any(name in seen for name in ("agent", "perfect"))
+
+
+def test_labels_and_order_change_no_question(server, review):
+    review()
+    new = dict(zip(DIFFS, ["z", "y", "x"], strict=True))
+    cards = [replace(entry, label=new[entry.label]) for entry in reversed(CARDS)]
+    review(cards, diffs={new[label]: diff for label, diff in DIFFS.items()})
+    asked = [question.text for question in server.questions]
+    assert asked[:6] == asked[6:]
+
+
+def test_only_eligible_and_distinct_changes_are_compared(server, review):
+    cards = [
+        card("agent/first", fingerprint="f"),
+        card("agent/second", fingerprint="f"),
+        card("agent/third", standing="failing"),
+    ]
+    assert review(cards).comparisons == ()
+    assert server.questions == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '```json\n{"winner": "Tie", "reason": "Alike."}\n```',
+        '<think>Is it {"winner": "A"}?</think>\nSo: {"winner": " tie", "reason": "Alike.\\n"}',
+    ],
+)
+def test_replies_as_models_really_write_them(server, review, reply):
+    server.script = lambda question: reply
+    assert [(entry.winner, entry.reason) for entry in review(CARDS[:2]).comparisons] == [(None, "Alike.")]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Raw(500), "the endpoint answered with HTTP 500"),
+        ("A is better", "the reply was not in the form asked for"),
+        (answer("C"), "the reply was not in the form asked for"),
+        (answer("A") + answer("B"), "the reply was not in the form asked for"),
+    ],
+)
+def test_a_lost_call_costs_one_pair_and_is_asked_again_next_time(server, review, tmp_path, reply, cause):
+    server.script = lambda question: reply if len(server.questions) == 2 else answer("tie")
+    first = review(cache_dir=tmp_path)
+    assert (len(first.comparisons), first.problems) == (2, (f"Lost 1 call to the model: {cause}.",))
+    second = review(cache_dir=tmp_path)
+    assert (len(second.comparisons), second.problems, second.calls, second.tokens) == (3, (), 1, 100)
+
+
+def test_an_endpoint_that_is_down_is_left_alone(server, review):
+    server.script = lambda question: Raw(503)
+    result = review(example_test=EXAMPLE)
+    assert len(server.questions) == 3
+    assert "asked nothing more" in result.problems[1]
+
+
+@pytest.mark.parametrize("limit", range(1, 9))
+def test_calls_never_pass_the_cap(server, review, limit):
+    server.script = writes(proposal("useless", "True"))
+    result = review(example_test=EXAMPLE, max_calls=limit)
+    assert result.calls == len(server.questions) <= limit
+    assert bool(result.comparisons) == (limit > 1)
+    assert "`llm-max-calls` left" in result.problems[-1]
+
+
+def test_under_the_cap_pairs_that_the_tests_leave_open_go_first(review):
+    cards = [card("agent/first", behaviour=("x",)), *CARDS[1:]]
+    [only] = review(cards, max_calls=2).comparisons
+    assert {only.first, only.second} == {"agent/second", "agent/third"}
+
+
+def test_a_long_diff_is_cut_and_the_review_says_so(server, review):
+    result = review(diffs=DIFFS | {"agent/first": "x" * 1_000_000})
+    assert max(len(question.text) for question in server.questions) < 30_000
+    assert result.problems == ("The model saw only the first 24,000 characters of `agent/first`.",)
+
+
+def test_rejected_tests_go_back_with_the_error_until_one_is_verified(server, review):
+    server.script = writes(
+        proposal("broken", "("),
+        proposal("passes_on_the_base", "size"),
+        proposal("positive", "size(2) == 2"),
+        proposal("passes_nowhere", "size(2) == 3"),
+        proposal("positive_again", "size(3) == 3"),
+        proposal("negative", "size(-2) == 2"),
+    )
+    result = review(example_test=EXAMPLE)
+    assert [(test.name, len(test.passed_by)) for test in result.tests] == [
+        ("test_positive", 3),
+        ("test_positive_again", 3),
+        ("test_negative", 1),
+    ]
+    assert result.tests[-1].source == "def test_negative():\n    assert size(-2) == 2\n"
+    last_words = [question.body["messages"][-1]["content"] for question in server.questions]
+    assert "SyntaxError" in last_words[1]
+    assert "pass without any patch" in last_words[2]
+    assert "test_passes_nowhere: AssertionError" in last_words[4]
+    assert "same result on both" in last_words[5]
+    assert "Fails test_negative" in last_words[6]
+    assert "Rejected 3 test files" in result.problems[0]
+    assert judged(*CARDS, review=result).recommended == "agent/second"
+
+
+def test_a_model_that_never_gets_it_right_is_asked_a_bounded_number_of_times(server, review):
+    server.script = writes(proposal("useless", "True"))
+    assert review(example_test=EXAMPLE, max_calls=1000).tests == ()
+    assert sum(not question.is_comparison for question in server.questions) == 6
+
+
+def test_a_broken_sandbox_loses_only_the_tests(server, review):
+    def broken(source):
+        raise InfrastructureError("No space left")
+
+    server.script = writes(proposal("positive", "size(2) == 2"))
+    result = review(example_test=EXAMPLE, trial=broken)
+    assert (len(result.comparisons), result.calls) == (3, 7)
+    assert result.problems == ("The model's tests could not be run: `No space left`.",)
