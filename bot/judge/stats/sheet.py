@@ -1,0 +1,61 @@
+"""A table as a spreadsheet saves it, with each row's line for messages."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from judge.errors import InputError
+from judge.prose import code
+from judge.settings.values import key
+
+_SUMMARY = re.compile(r"((grand|sub)[ -]?)?(totals?|average|mean):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    cells: tuple[str, ...]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def read_sheet(text: str) -> list[Line]:
+    """The rows that hold anything. The separator is whichever of tab, semicolon and comma splits most lines."""
+    sample = text[:20_000].splitlines()
+    separator = max("\t;,", key=lambda mark: sum(mark in line for line in sample))
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        lines = [Line(reader.line_num, tuple(cell.strip() for cell in row)) for row in reader]
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} is not valid CSV: {code(str(error))}.") from None
+    return [line for line in lines if any(line.cells)]
+
+
+def find_columns(lines: Sequence[Line], names: Sequence[str]) -> tuple[int, list[int]] | None:
+    """The index of the first row that has all these headings, and their columns."""
+    wanted = [key(name) for name in names]
+    for index, line in enumerate(lines[:100]):
+        headings = [key(cell) for cell in line.cells]
+        if all(name in headings for name in wanted):
+            for name in wanted:
+                if headings.count(name) > 1:
+                    raise InputError(f"Line {line.number} has two columns named {code(name)}. Rename one.")
+            return index, [headings.index(name) for name in wanted]
+    return None
+
+
+def tasks_below(lines: Sequence[Line], header: int) -> list[Line]:
+    """The rows after a header. One that sums up the others, or has slipped sideways, would be misread as a task."""
+    heading = lines[header].cells if header >= 0 else None
+    rows = [line for line in lines[header + 1 :] if line.cells != heading]
+    for line in rows:
+        if any(map(_SUMMARY.fullmatch, line.cells)):
+            raise InputError(f"Line {line.number} sums up the other rows and is not a task. Delete it.")
+        if heading and any(line.cells[len(heading) :]):
+            raise InputError(f"Line {line.number} has more cells than the header. Quote any cell with a separator.")
+    if not rows:
+        raise InputError("The table is empty below its header. Give at least one task.")
+    return rows
