@@ -1,0 +1,1 @@
+"""Problem folders: rival solutions to one programming problem, judged on its cases."""

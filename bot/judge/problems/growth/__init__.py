@@ -1,0 +1,1 @@
+"""Measuring how the work of a solution grows with its input."""

@@ -1,0 +1,59 @@
+"""Does what `request.json` asks, and appends one line of JSON for each answer to `$JUDGE_OUT/answers`."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+
+from .calling import Program
+from .isolation import Isolation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+SERIES_SECONDS = 10  # only for work that the counts cannot cut off, such as sleeping
+MAX_ANSWER_BYTES = 32 << 20  # past this the job ends, and the judge asks for the rest in another
+
+
+def answers() -> Iterator[bytes]:
+    """In order: whether the file loads, each call, the counted sites, each series."""
+    with open("request.json", "rb") as file:  # noqa: PTH123 - importing pathlib would slow every fork
+        request = json.load(file)
+    program = Program(request["source"], request["entrypoint"])
+    isolation = Isolation(request["seconds"], request["result_bytes"])
+    # Frozen objects are not visited by a child's collector, so their pages are not copied.
+    gc.freeze()
+    loaded = isolation.run(program.check)
+    yield loaded
+    if json.loads(loaded).get("problem"):
+        return
+    for arguments in request["calls"]:
+        yield isolation.run(program.call, arguments)
+    if request["series"]:
+        from .meter import Meter
+
+        isolation.seconds = SERIES_SECONDS
+        meter = Meter(program)
+        yield json.dumps(meter.sites).encode()
+        for series in request["series"]:
+            yield isolation.run(meter.climb, series)
+            if isolation.timed_out:
+                return
+
+
+def main() -> None:
+    descriptor = os.open(os.environ.pop("JUDGE_OUT") + "/answers", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    os.register_at_fork(after_in_child=lambda: os.dup2(1, descriptor))
+    with os.fdopen(descriptor, "wb") as file:
+        for line in answers():
+            file.write(line + b"\n")
+            file.flush()
+            if file.tell() > MAX_ANSWER_BYTES:
+                break
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
