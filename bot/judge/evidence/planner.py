@@ -118,7 +118,8 @@ class Planner:
                 accepted.get(label, Conduct()),
                 mended.get(label, Conduct()),
                 wildcard_notes(alone, each),
-                exercised([*alone, *examined], each),
+                # Where its own tests could not run under the probe, the count would be too low.
+                exercised([*alone, *examined], each) if own[label].excerpted or not own[label].passing else Conduct(),
                 Conduct(notes=notes),
             ]
         return parts, probes

@@ -6,8 +6,9 @@ import shutil
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from judge.evidence.base_files import BaseFiles
@@ -29,13 +30,15 @@ def in_directory(suite: Suite, command: str) -> str:
     return f"cd {shlex.quote('./' + suite.directory)} || exit\n{command}" if suite.directory else command
 
 
-def _built_from_source(written: Iterable[str]) -> bool:
-    """The set-up left something that is no dependency: a compiled module, a bundle, a binary."""
-    names = {folder: folder.split("/") for folder in {path.rpartition("/")[0] for path in written}}
-    parts = {part for each in names.values() for part in each}
-    holders = {part for part in parts if any(fnmatchcase(part, pattern) for pattern in _DEPENDENCY_FOLDERS)}
-    outside = {folder for folder, each in names.items() if holders.isdisjoint(each) and "/pkg/" not in f"{folder}/"}
-    return any(path.rpartition("/")[0] in outside and role_of(path) is not Role.DEPENDENCIES for path in written)
+@cache
+def _holds_dependencies(folder: str) -> bool:
+    parent, _, name = folder.rpartition("/")
+    return any(fnmatchcase(name, p) for p in _DEPENDENCY_FOLDERS) or (bool(parent) and _holds_dependencies(parent))
+
+
+def _is_built(path: str) -> bool:
+    """What a set-up wrote is no dependency, so it may come from the source: a compiled module, a bundle, a binary."""
+    return not _holds_dependencies(path.rpartition("/")[0]) and role_of(path) is not Role.DEPENDENCIES
 
 
 def _tail(path: str) -> str:
@@ -87,7 +90,7 @@ class Workspaces:
     def _serves(self, workspace: Workspace, code: Overlay) -> bool:
         """Whether laying `code` over the finished set-up is as good as having set up with it."""
         folders = {PurePosixPath(path).parent for path in code if role_of(path) is Role.SOURCE}
-        if folders and _built_from_source(workspace.written):
+        if folders and any(map(_is_built, workspace.written)):
             return False
         copies = {_tail(path) for path in workspace.written}
         copies |= {tail.removeprefix("site-packages/") for tail in copies}
@@ -101,7 +104,7 @@ class Workspaces:
     def _repairs(self, suite: Suite, workspace: Workspace, held: Overlay) -> Overlay:
         """Undo what a candidate's own set-up did to the tests or the runner."""
         extra = workspace.written - self._prepared(suite, {}).written if held else ()
-        in_tree = (path for path in extra if not path.startswith("/") and _built_from_source([path]))
+        in_tree = (path for path in extra if not path.startswith("/") and _is_built(path))
         tests = (Role.TEST, Role.TEST_SUPPORT, Role.RUNNER)
         return {path: self._base.read(path) for path in in_tree if role_of(path) in tests}
 

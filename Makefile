@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-model lint lock
+
+demo: .venv/.demo
+	$(BIN)/python examples/demo/contest.py
+
+test: lint
+	$(BIN)/pytest -q -n 2 --dist loadscope -m "not model" $(PYTEST_FLAGS)
+
+test-model: .venv/.dev
+	.ci/model.sh
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv. The files hold names and versions only, so they install from any index.
+lock:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements/runtime.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+		--extra serve --group dev -c requirements/runtime.txt -o requirements/dev.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.demo: pyproject.toml requirements/dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -c requirements/dev.txt -e . pytest
+	touch $@
+
+.venv/.dev: pyproject.toml requirements/dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -r requirements/dev.txt -e .
+	touch $@ .venv/.demo
