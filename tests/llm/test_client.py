@@ -1,8 +1,6 @@
 import gzip
-import os
 import socket
 
-import diskcache
 import pytest
 
 from judge.errors import InputError
@@ -125,21 +123,8 @@ def test_the_cache_is_for_one_model_and_one_question(server, tmp_path):
     assert client(server.url, tmp_path, model="large").recall(HELLO) is None
 
 
-def test_the_cache_never_unpickles(server, tmp_path):
-    class Trap:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "unpickled"),)
-
-    client(server.url, tmp_path).remember(HELLO, "Hi")
-    with diskcache.Cache(tmp_path / "model") as cache:
-        [key] = cache
-        cache[key] = Trap()
-    assert client(server.url, tmp_path).recall(HELLO) is None
-    assert not (tmp_path / "unpickled").exists()
-
-
-def test_a_broken_cache_is_a_miss(server, tmp_path):
-    (tmp_path / "model").mkdir()
-    (tmp_path / "model/cache.db").write_text("not a database" * 100)
-    client(server.url, tmp_path).remember(HELLO, "Hi")
+def test_a_reply_cached_without_the_secret_is_a_miss(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUDGE_CACHE_KEY", "a guess")
+    client(server.url, tmp_path).remember(HELLO, "Planted")
+    monkeypatch.setenv("JUDGE_CACHE_KEY", "the secret")
     assert client(server.url, tmp_path).recall(HELLO) is None

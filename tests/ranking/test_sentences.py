@@ -32,6 +32,10 @@ REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)
             "#1 passes `test_negative`, which fails on the base and on #2. #2 is better on complexity (5.0 to 1.0).",
         ),
         (
+            [card("#1", behaviour=("x", "y")), card("#2", behaviour=("x",), demotion=1)],
+            "#1 passes `test_negative`, which fails on the base and on #2.",
+        ),
+        (
             [card("#1", acceptance_passed=3), card("#2", acceptance_passed=1)],
             "#1 passes 3 acceptance tests, and #2 only 1.",
         ),

@@ -16,8 +16,8 @@ import msgspec
 import requests
 import urllib3
 
+from judge.cache import Cache
 from judge.errors import InputError
-from judge.llm.cache import ReplyCache
 from judge.settings.ranking import RankSettings
 
 KEY_VARIABLE = "JUDGE_LLM_KEY"
@@ -77,7 +77,7 @@ class ModelClient:
         *,
         key: str = "",
         timeout: float,
-        cache: ReplyCache | None = None,
+        cache: Cache | None = None,
         max_tokens: int = MAX_REPLY_TOKENS,
     ) -> None:
         parts = urlsplit(url)
@@ -101,7 +101,9 @@ class ModelClient:
             self._cache.put(self._cache_key(messages), msgspec.json.encode(text))
 
     def _cache_key(self, messages: Sequence[Message]) -> str:
-        return hashlib.sha256(ascii([CACHE_VERSION, self._url, self.model, list(messages)]).encode()).hexdigest()
+        return hashlib.sha256(
+            ascii(["model", CACHE_VERSION, self._url, self.model, list(messages)]).encode()
+        ).hexdigest()
 
     def ask(self, messages: Sequence[Message]) -> Reply:
         question = {"model": self.model, "messages": messages, "stream": False}
@@ -173,5 +175,5 @@ def open_client(settings: RankSettings, cache_dir: str) -> ModelClient | None:
     key = os.environ.get(KEY_VARIABLE, "").strip()
     if not re.fullmatch(r"[!-~]*", key):
         raise InputError(f"`{KEY_VARIABLE}` holds a space, a line break or a character that is not ASCII.")
-    cache = ReplyCache(Path(cache_dir).expanduser() / "model") if cache_dir else None
+    cache = Cache(Path(cache_dir).expanduser(), os.environ.get("JUDGE_CACHE_KEY", "")) if cache_dir else None
     return ModelClient(settings.llm_url, settings.llm_model, key=key, timeout=settings.llm_timeout, cache=cache)

@@ -119,9 +119,10 @@ def _by_tests(first: Row, second: Row, verdict: Verdict) -> str:
         passed = count(first.acceptance_passed, "acceptance test")
         fewer = f"only {second.acceptance_passed:,}" if second.acceptance_passed else "none"
         return f"{winner} passes {passed}, and {loser} {fewer}."
-    if first.demotion < second.demotion:
+    outdone = set(second.behaviour) < set(first.behaviour)
+    if first.demotion < second.demotion and (not outdone or any(note.holds for note in second.notes)):
         return sentence(f"{winner} comes first because {loser} is marked down", _demotion(first, second))
-    if not set(second.behaviour) < set(first.behaviour):
+    if not outdone:
         return ""
     tests = sorted({row.test for row in apart if row.counted})
     if not tests:
@@ -133,10 +134,11 @@ def _by_tests(first: Row, second: Row, verdict: Verdict) -> str:
 
 
 def _demotion(first: Row, second: Row) -> str:
-    """The note that explains it, where only one can; otherwise the summary."""
-    own = [note for note in second.notes if note.flag not in first.flags]
-    telling = [note for note in own if note.holds] or own
-    return telling[0].text if len(telling) == 1 else second.summary
+    """A note that holds the gate is the cause of a demotion; failing that, one that the winner does not have."""
+    own = [note for note in second.notes if note.holds] + [
+        note for note in second.notes if note.flag not in first.flags
+    ]
+    return own[0].text if own else ""
 
 
 def _by_model(first: Row, second: Row, verdict: Verdict) -> str:
