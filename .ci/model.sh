@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Runs a command beside a real, very small language model: .ci/model.sh pytest -m model
+# Runs the tests marked `model` against a real, very small language model. Arguments go to pytest.
 # Needs micromamba. The server is installed into .tools/model; the weights come from the Hugging Face hub.
 set -euo pipefail
 
-prefix=$(cd "$(dirname "$0")/.." && pwd)/.tools/model
+cd "$(dirname "$0")/.."
+prefix=$PWD/.tools/model
 if [ ! -e "$prefix/.complete" ]; then
   command -v micromamba >/dev/null || { echo "The model's server is installed with micromamba. Install it." >&2; exit 1; }
   micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
@@ -28,4 +29,4 @@ until curl --silent --fail --noproxy 127.0.0.1 --output /dev/null "http://127.0.
   fi
   sleep 1
 done
-"$@"
+.venv/bin/pytest -q -m model tests/llm "$@"
