@@ -1,10 +1,9 @@
-import time
-
 import pytest
 
 from judge.github.api import GitHub
 from judge.github.connection import find_site
 from tests.support.github import StandIn
+from tests.support.github.clock import skip_pauses
 
 
 @pytest.fixture
@@ -19,16 +18,6 @@ def github(hub):
     return GitHub(find_site(hub.name, hub.environment()))
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def pauses(monkeypatch):
-    """The seconds that the judge would have slept."""
-    slept = []
-    monkeypatch.setattr("judge.github.connection.time", Clock(slept))
-    return slept
-
-
-class Clock:
-    time, monotonic = staticmethod(time.time), staticmethod(time.monotonic)
-
-    def __init__(self, slept):
-        self.sleep = slept.append
+    return skip_pauses(monkeypatch)

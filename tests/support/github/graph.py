@@ -140,7 +140,7 @@ class Graph:
             "headRefOid": pull.head,
             "headRepository": _named(pull.repository),
             "author": _actor(pull.author),
-            "labels": partial(_connection, [{"name": label} for label in pull.labels]),
+            "labels": lambda first, orderBy: _connection([{"name": label} for label in pull.labels], first),
             "closingIssuesReferences": lambda first, **_: _connection(
                 self.world.closed_by(pull), first, build=self.numbered
             ),

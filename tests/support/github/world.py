@@ -138,5 +138,6 @@ class World:
 
     def closed_by(self, pull):
         """Keywords link an issue only from a pull request to the default branch."""
-        named = re.findall(r"(?i)\b(?:fixes|closes|resolves) #(\d+)", pull.body) if pull.base == "main" else []
+        keyword = rf"(?i)\b(?:fixes|closes|resolves) (?:{self.name})?#(\d+)"
+        named = re.findall(keyword, pull.body) if pull.base == "main" else []
         return sorted(number for number in {*pull.linked, *map(int, named)} if type(self.items.get(number)) is Issue)

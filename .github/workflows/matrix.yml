@@ -1,0 +1,96 @@
+# A reusable workflow: one runner for each candidate. See examples/workflows/matrix.yml.
+name: Judge on a matrix
+on:
+  workflow_call:
+    inputs:
+      issue:
+        description: An issue or a pull request; by default the event's.
+        type: string
+      candidates:
+        description: More pull requests and branches.
+        type: string
+      min-score:
+        description: The least composite that passes the gate.
+        type: string
+    secrets:
+      llm-key:
+        description: The key for the model that the settings file names.
+    outputs:
+      recommended:
+        description: The recommended candidate's label.
+        value: ${{ jobs.publish.outputs.recommended }}
+      composite:
+        description: Its composite score.
+        value: ${{ jobs.publish.outputs.composite }}
+      gate:
+        description: Whether the gate was passed.
+        value: ${{ jobs.publish.outputs.gate }}
+permissions: {}
+jobs:
+  discover:
+    runs-on: ubuntu-latest
+    permissions: { contents: read, issues: read, pull-requests: read, statuses: write }
+    outputs:
+      matrix: ${{ steps.judge.outputs.matrix }}
+      plan: ${{ steps.judge.outputs.plan }}
+    steps:
+      - id: judge
+        uses: OWNER/agent-pr-judge@v1
+        with:
+          mode: discover
+          issue: ${{ inputs.issue }}
+          candidates: ${{ inputs.candidates }}
+          min-score: ${{ inputs.min-score }}
+
+  # The only job that runs candidates' code. Its token cannot write.
+  evaluate:
+    needs: discover
+    if: needs.discover.outputs.matrix != '[]'
+    runs-on: ubuntu-latest
+    permissions: { contents: read, issues: read, pull-requests: read }
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: ${{ fromJSON(needs.discover.outputs.matrix) }}
+    steps:
+      - uses: OWNER/agent-pr-judge@v1
+        with:
+          mode: evaluate
+          plan: ${{ needs.discover.outputs.plan }}
+          shard: ${{ matrix.shard }}
+          issue: ${{ inputs.issue }}
+          candidates: ${{ inputs.candidates }}
+          min-score: ${{ inputs.min-score }}
+      - uses: actions/upload-artifact@v6
+        with:
+          name: judge-evidence-${{ matrix.shard }}
+          path: agent-pr-judge-output/*.shard
+          overwrite: true
+          retention-days: 1
+
+  # It runs after a failure too, to turn `pending` into `error`.
+  publish:
+    needs: [discover, evaluate]
+    if: always()
+    runs-on: ubuntu-latest
+    permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
+    outputs:
+      recommended: ${{ steps.judge.outputs.recommended }}
+      composite: ${{ steps.judge.outputs.composite }}
+      gate: ${{ steps.judge.outputs.gate }}
+    steps:
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: judge-evidence-*
+          path: agent-pr-judge-output
+      - id: judge
+        if: always()
+        uses: OWNER/agent-pr-judge@v1
+        with:
+          mode: publish
+          plan: ${{ needs.discover.outputs.plan }}
+          issue: ${{ inputs.issue }}
+          candidates: ${{ inputs.candidates }}
+          min-score: ${{ inputs.min-score }}
+        env:
+          JUDGE_LLM_KEY: ${{ secrets.llm-key }} # zizmor: ignore[secrets-outside-env] the caller chooses its scope

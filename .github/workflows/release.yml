@@ -1,0 +1,36 @@
+# A tag such as v1.2.0 publishes the image, and moves v1 to a commit whose action.yml pulls it instead of building.
+name: Release
+on:
+  push:
+    tags: ["v[0-9]+.[0-9]+.[0-9]+"]
+permissions: {}
+concurrency: release
+jobs:
+  release:
+    runs-on: ubuntu-latest
+    permissions: { contents: write, packages: write }
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - name: Publish the image
+        id: image
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          grep -qF "\"${GITHUB_REF_NAME#v}\"" bot/judge/version.py || { echo "The tag is not the version."; exit 1; }
+          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
+          docker build --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --tag "$image" .
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          docker push "$image"
+          echo "pinned=$(docker inspect --format '{{index .RepoDigests 0}}' "$image")" >>"$GITHUB_OUTPUT"
+      - name: Point the major version at it
+        env:
+          GH_TOKEN: ${{ github.token }}
+          PINNED: ${{ steps.image.outputs.pinned }}
+        run: |
+          sed -i "s|^  image: Dockerfile$|  image: docker://$PINNED|" action.yml
+          git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
+            commit -m "Use the image of $GITHUB_REF_NAME" action.yml
+          gh auth setup-git
+          git push --force origin "HEAD:refs/tags/${GITHUB_REF_NAME%%.*}"

@@ -1,0 +1,148 @@
+"""What the runner hands the Action: its inputs, the event, and where the run is."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from judge.errors import InputError
+from judge.files import MEGABYTE, read_text
+from judge.github.connection import Site
+from judge.github.events import PULL_EVENTS, Trigger, parse_target, read_event
+from judge.github.fetching import COMMIT
+from judge.github.stamps import STAMP, stamp
+from judge.prose import code
+from judge.settings import OPTIONS, Settings, apply
+from judge.settings.values import choice, known, words
+
+SOURCE = "the workflow's inputs"
+MODES = ("judge", "discover", "evaluate", "publish")
+PLAN_VERSION = 1
+MAX_EVENT_BYTES = 25 * MEGABYTE  # GitHub's own limit
+SECRET_VARIABLES = (
+    "INPUT_GITHUB-TOKEN",
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "ACTIONS_RUNTIME_TOKEN",
+    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+    "JUDGE_LLM_KEY",
+    "JUDGE_CACHE_KEY",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    """The inputs that belong to one run, and so are no settings."""
+
+    github_token: str = ""
+    issue: str = ""
+    candidates: str = ""
+    problem: str = ""
+    mode: str = ""
+    plan: str = ""
+    shard: str = ""
+    output_dir: str = ""
+
+
+RUN_INPUTS = tuple(entry.name.replace("_", "-") for entry in fields(Inputs))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What the jobs of one run must agree on, though the base moves between them."""
+
+    version: int = PLAN_VERSION
+    started: str
+    bases: dict[str, str]
+
+
+def secrets(environment: Mapping[str, str]) -> list[str]:
+    return [value for name in SECRET_VARIABLES if (value := environment.get(name, "").strip())]
+
+
+def split_inputs(environment: Mapping[str, str]) -> tuple[Inputs, dict[str, object]]:
+    """The run's own inputs, and the rest, which are settings."""
+    given = {name[6:].lower(): value.strip() for name, value in environment.items() if name.startswith("INPUT_")}
+    own = {name: value for name, value in given.items() if name.replace("_", "-") in RUN_INPUTS and value}
+    rest = {name: value for name, value in given.items() if name not in own and value}
+    return Inputs(**{name.replace("-", "_"): value for name, value in own.items()}), dict(rest)
+
+
+def check_inputs(given: Mapping[str, object]) -> Settings:
+    """The runner only warns of an unknown input, and a mistyped `min-score` would leave the gate off."""
+    for word in given:
+        try:
+            known(word, (*OPTIONS, *RUN_INPUTS), "an input")
+        except InputError as error:
+            raise InputError(f"In {SOURCE}: {error}") from None
+    return apply(Settings(), given, SOURCE)
+
+
+def read_mode(inputs: Inputs) -> str:
+    try:
+        return choice(*MODES)(inputs.mode or MODES[0])
+    except InputError as error:
+        raise InputError(f"In {SOURCE}, `mode`: {error}") from None
+
+
+def read_plan(inputs: Inputs) -> Plan:
+    if not inputs.plan:
+        return Plan(started=stamp(), bases={})
+    try:
+        plan = msgspec.json.decode(inputs.plan, type=Plan)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        plan = Plan(started="", bases={})
+    if plan.version != PLAN_VERSION or not (
+        STAMP.fullmatch(plan.started) and all(map(COMMIT.fullmatch, plan.bases.values()))
+    ):
+        raise InputError("`plan` is not the output of this version's `discover` mode. Pass that output on unchanged.")
+    return plan
+
+
+def read_payload(environment: Mapping[str, str]) -> dict[str, Any]:
+    if not environment.get("GITHUB_EVENT_PATH"):
+        raise InputError("`judge action` runs in a GitHub workflow. In a terminal, use `judge issue OWNER/REPO#12`.")
+    path = environment["GITHUB_EVENT_PATH"]
+    try:
+        payload = json.loads(read_text(Path(path), MAX_EVENT_BYTES))
+    except (json.JSONDecodeError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise InputError(f"The event file {code(path)} is not a JSON object.")
+    return payload
+
+
+def complete_trigger(trigger: Trigger, inputs: Inputs, event: str, payload: dict[str, Any], site: Site) -> Trigger:
+    """The event's trigger with what the workflow names itself."""
+    dispatched = (payload.get("inputs") or {}) if event == "workflow_dispatch" else {}
+    target = inputs.issue or str(dispatched.get("issue") or "").strip()
+    trigger = replace(trigger, candidates=words(inputs.candidates))
+    if not target or trigger.merge_group:
+        return trigger
+    repository, number = parse_target(target)
+    if repository and repository.lower() != site.repository.lower():
+        raise InputError(f"`issue` is in {code(repository)}, but this workflow runs in {code(site.repository)}.")
+    if event in (*PULL_EVENTS, "workflow_run") and number != trigger.number:
+        return replace(trigger, issue=number)
+    return replace(trigger, number=number, branch="")
+
+
+def read_trigger(environment: Mapping[str, str], payload: dict[str, Any]) -> Trigger:
+    return read_event(environment.get("GITHUB_EVENT_NAME", ""), payload)
+
+
+def runs_on_default_branch(environment: Mapping[str, str], default_branch: str) -> bool:
+    """Whether the workflow file, and any Actions cache that it restored, can only be the default branch's."""
+    return environment.get("GITHUB_REF") == f"refs/heads/{default_branch}"
+
+
+def refuse_secrets(settings: Settings) -> None:
+    """`env` cannot name the judge's secrets, but a workflow could copy one under another name."""
+    hidden = secrets(os.environ)
+    for variable in settings.env:
+        if any(secret in os.environ.get(variable, "") for secret in hidden):
+            raise InputError(f"{code(variable)} in `env` holds a secret of the judge's own. Take it out of `env`.")

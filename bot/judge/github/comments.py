@@ -1,0 +1,80 @@
+"""The judge's one comment on each issue and pull request."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from judge.errors import InfrastructureError
+from judge.github.api import GitHub
+from judge.github.connection import MissingError, UnansweredError
+from judge.github.events import Remark
+from judge.github.facts import Comment
+from judge.github.maintainers import Lineup
+from judge.github.stamps import is_later
+from judge.model.verdict import Standing, Verdict
+from judge.report.escaping import markdown
+from judge.report.record import MARKER, read_record
+from judge.settings.github import GitHubSettings
+
+MAX_COMMENT = 65_536
+NOBODY_LEFT = f"{MARKER}\nNo pull request or branch is left to judge for this issue.\n"
+_ATTEMPTS = 5
+
+
+def targets(lineup: Lineup, verdict: Verdict | None, settings: GitHubSettings, asked: bool) -> dict[int, bool]:
+    """Where the verdict goes, each with whether a new comment may be made there. An old one is always kept true."""
+    issue = [lineup.field.issue.number] if lineup.field.issue and lineup.field.speaks_for_issue else []
+    if verdict is None:
+        return dict.fromkeys(issue, False)
+    judged = {row.label for row in verdict.ranking}
+    pulls = [head.number for head in lineup.heads if head.number and head.label in judged]
+    wanted = {"all": pulls + issue, "issue": issue or pulls, "pull-requests": pulls, "none": []}[settings.comment]
+    if len(verdict.ranking) == 1 and settings.comment_alone != "always" and not asked:
+        row = verdict.ranking[0]
+        fails = row.gate is False or row.standing is not Standing.ELIGIBLE
+        wanted = wanted[:1] if fails and settings.comment_alone == "failing" else []
+    return {number: number in wanted for number in pulls + issue} if settings.comment != "none" else {}
+
+
+def post(github: GitHub, number: int, body: str, *, known: Sequence[Comment], create: bool, started: str) -> None:
+    """Leave exactly one comment of ours on `number`, unless a later run has already written there."""
+
+    def is_newer(comment: Comment) -> bool:
+        record = read_record(comment.body)
+        return record is not None and is_later(record.judged_at, started)
+
+    if create or _ours(github, known, MARKER):
+        _settle(github, number, MARKER, body, known, is_newer)
+
+
+def reply(github: GitHub, remark: Remark, sentence: str) -> None:
+    """Answer a command once, however often its event is run."""
+    marker = f"<!-- agent-pr-judge:reply {remark.id} -->"
+    body = f"{marker}\n{markdown(sentence, in_table=False)}\n"
+    _settle(github, remark.number, marker, body, github.comments(remark.number), lambda _: False)
+
+
+def _ours(github: GitHub, comments: Sequence[Comment], marker: str) -> list[Comment]:
+    return [entry for entry in comments if entry.body.startswith(marker) and entry.author == github.viewer]
+
+
+def _settle(
+    github: GitHub, number: int, marker: str, body: str, known: Sequence[Comment], is_newer: Callable[[Comment], bool]
+) -> None:
+    created = False
+    for _ in range(_ATTEMPTS):
+        ours = _ours(github, known, marker)
+        if not ours and created:
+            return
+        # After a lost reply, or a comment deleted meanwhile, look before writing again.
+        with suppress(UnansweredError, MissingError):
+            if ours:
+                wanted = next((comment.body for comment in ours if is_newer(comment)), body)
+                if ours[0].body.strip() != wanted.strip():
+                    github.edit_comment(number, ours[0].id, wanted)
+                for repeated in ours[1:]:  # two runs that both found none
+                    github.delete_comment(number, repeated.id)
+                return
+            github.create_comment(number, body)
+            created = True
+        known = github.comments(number)
+    raise InfrastructureError(f"Could not comment on #{number}: GitHub did not take it. Run again later.")

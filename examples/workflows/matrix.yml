@@ -1,0 +1,18 @@
+# One runner for each candidate; it needs wake.yml beside it. Other settings go in .github/agent-pr-judge.yml.
+name: Judge
+on: # zizmor: ignore[dangerous-triggers] nothing is checked out, and nothing of the waking run is read
+  workflow_run:
+    workflows: [Wake the judge]
+    types: [completed]
+  issue_comment:
+  merge_group:
+permissions: {}
+jobs:
+  judge:
+    if: >-
+      github.event.workflow_run.conclusion != 'skipped' &&
+      (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge'))
+    permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
+    uses: OWNER/agent-pr-judge/.github/workflows/matrix.yml@v1
+    with:
+      min-score: "70"
