@@ -101,7 +101,9 @@ def _message(outcome: Outcome, kind: str, message: str, details: str) -> str:
         return first
     kind, said = _exception(kind, first, _lines(details))
     kind = kind.rpartition(".")[2]
-    if kind in _ASSERTIONS or (kind in ("", "Error") and said.startswith(("assert ", "expect("))):
+    if kind in _ASSERTIONS or (
+        kind in ("", "Error") and said.startswith(("assert ", "assert.", "assert(", "expect(", "expect."))
+    ):
         kind = "AssertionError"
     return ": ".join(filter(None, (kind, said)))
 

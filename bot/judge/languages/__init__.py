@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from judge.languages.go import Go
+from judge.languages.javascript import JavaScript
 from judge.languages.layout import generic_role, is_generated
 from judge.languages.protocol import Language
 from judge.languages.python import Python
@@ -10,7 +12,7 @@ from judge.model.contest import Role
 
 __all__ = ["LANGUAGES", "language_of", "role_of", "runner_settings", "shadows_runner"]
 
-LANGUAGES: tuple[Language, ...] = (Python(),)
+LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go())
 
 
 def language_of(path: str) -> Language | None:

@@ -80,7 +80,10 @@ class Language(Protocol):
         """The tests in a test file."""
 
     def defined_name(self, case: Case, path: str) -> str | None:
-        """The name of the definition in `path` that would be reported as `case`; None if it is from elsewhere."""
+        """The name of the definition in `path` that would be reported as `case`; None if it is from elsewhere.
+
+        For a file that failed to load, it is no definition's name.
+        """
 
     def excerpt(self, path: str, text: str, keep: Collection[str], tag: str) -> Excerpt | None:
         """Only the tests in `keep`, in a new file that can run beside the base's version and other excerpts.

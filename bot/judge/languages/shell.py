@@ -83,7 +83,7 @@ def _program_at(words: list[str], program: re.Pattern[str]) -> int | None:
     return None
 
 
-def find_call(script: str, program: str) -> Call | None:
+def find_call(script: str, program: str, subcommand: str = "") -> Call | None:
     """The script's one call of a program whose name matches; None if it has none, several or unusual syntax."""
     script = script.strip()
     try:
@@ -93,6 +93,8 @@ def find_call(script: str, program: str) -> Call | None:
     calls = []
     for words in commands:
         index = _program_at([word[0] for word in words], re.compile(program))
+        if index is not None and subcommand:
+            index = index + 1 if [word[0] for word in words[index + 1 : index + 2]] == [subcommand] else None
         if index is not None:
             between = script[words[index].end() : words[-1].end()]
             if any("<" in skipped or ">" in skipped for skipped, _, _ in _TOKEN.findall(between)):

@@ -186,10 +186,10 @@ def definitions(path: str, text: str) -> tuple[Definition, ...]:
 def defined_name(case: Case, path: str) -> str | None:
     # The runner's root may be above or below the tree's, so the module's name and the path share only their ends.
     parts = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".").split(".")
-    reported = case.classname.split(".")
+    reported = (case.classname or case.name).split(".")  # a module that failed to load has only a name
     for length in range(len(reported), 0, -1):
         shared, classes = min(length, len(parts)), reported[length:]
         # A lower-case name that follows is a module in a package of the same name, not a class.
         if reported[length - shared : length] == parts[-shared:] and not any(map(str.islower, classes)):
-            return ".".join([*classes, case.name.partition("[")[0]])
+            return ".".join([*classes, case.name.partition("[")[0]]) if case.classname else ""
     return None

@@ -1,0 +1,272 @@
+"""What every language that ast-grep parses does alike. A new one is a subclass, in one file."""
+
+import hashlib
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ast_grep_py import SgNode
+
+from judge.languages import trees
+from judge.languages.layout import is_test_tooling
+from judge.languages.novelty import NESTING, Note, Reading, introduced, too_deep, wants_documentation
+from judge.languages.protocol import Definition, Vocabulary
+from judge.languages.special_cases import Example, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
+from judge.languages.trees import COMPUTED, field, line_of, of_kind, parts, value
+from judge.model.analysis import Finding, Severity
+from judge.model.contest import Blob, FileChange
+from judge.prose import code
+
+SQL = (
+    r"\b(SELECT\s.*\sFROM|DELETE\s+FROM|INSERT\s+INTO|UPDATE\s.*\sSET)\s"
+    r"|\b(select\s.*\sfrom|delete\s+from|update\s.*\sset)\s.*\bwhere\s.*[=<>]"
+)
+JUDGE_VARIABLES = r"JUNIT_XML|JUDGE_(OUT|TREE|TRACE|TEST_FILES)"
+
+_NESTS = re.compile(r"(?:if|for|for_in|while|do|try|select|\w*switch)_statement")
+_MAX_ROW = 12
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An ast-grep rule. A hit in the dimension `integrity` is a suspicion."""
+
+    dimension: str
+    name: str
+    severity: Severity
+    message: str
+    match: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Test:
+    name: str
+    node: SgNode
+    body: Sequence[SgNode]  # all of it but its name
+    disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    node: SgNode  # what a doc comment would stand before
+    public: bool
+
+
+class TreeLanguage(ABC):
+    rules: Sequence[Rule]
+    defines: dict[str, Any]  # an ast-grep rule for the names that a source file defines
+
+    @abstractmethod
+    def parse(self, path: str, text: str) -> SgNode | None: ...
+
+    @abstractmethod
+    def tests(self, root: SgNode) -> list[Test]: ...
+
+    @abstractmethod
+    def assertions(self, test: SgNode) -> list[SgNode]:
+        """The checks in a test that can fail."""
+
+    @abstractmethod
+    def declarations(self, root: SgNode) -> list[tuple[str, SgNode]]:
+        """Each top-level name with a node that declares it."""
+
+    @abstractmethod
+    def functions(self, root: SgNode) -> list[Function]: ...
+
+    def more_notes(self, root: SgNode) -> Iterator[Note]:
+        """Findings that a rule cannot express."""
+        return iter(())
+
+    def uses(self, root: SgNode) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for name, node in self.declarations(root):
+            found.setdefault(name, set()).update(trees.identifiers(node))
+        return found
+
+    def definitions(self, path: str, text: str) -> tuple[Definition, ...]:
+        root = self.parse(path, text)
+        if root is None:
+            return ()
+        uses, found = self.uses(root), {}
+        texts = [(name, trees.strings(node)) for name, node in self.declarations(root)]
+        for test in self.tests(root):
+            words = trees.reachable({word for part in test.body for word in trees.identifiers(part)}, uses)
+            strings = [*map(trees.strings, test.body), *(held for name, held in texts if name in words)]
+            found[test.name] = Definition(
+                name=test.name,
+                line=line_of(test.node),
+                digest=hashlib.sha256("\n".join(map(trees.normal, test.body)).encode()).hexdigest()[:16],
+                assertions=tuple(trees.normal(check) for check in self.assertions(test.node) if _is_reached(check)),
+                disabled=test.disabled,
+                words=frozenset(words),
+                strings=frozenset[str]().union(*strings),
+            )
+        return tuple(found.values())
+
+    def statements(self, path: str, text: str) -> tuple[str, ...]:
+        root = self.parse(path, text)
+        return trees.normal_lines(root) if root else tuple(filter(None, map(str.strip, text.split("\n"))))
+
+    def executable_lines(self, path: str, text: str) -> frozenset[int]:
+        return frozenset()
+
+    def vocabulary(self, path: str, text: str) -> Vocabulary:
+        root = self.parse(path, text)
+        if root is None:
+            return Vocabulary(frozenset(), frozenset())
+        names = [
+            *(name for name, _ in self.declarations(root)),
+            *(n.text() for n in trees.matching(root, self.defines)),
+        ]
+        return Vocabulary(frozenset(names), frozenset(trees.strings(root)))
+
+    def _versions(self, change: FileChange) -> tuple[SgNode, SgNode] | None:
+        def read(blob: Blob | None) -> SgNode | None:
+            return None if blob and not blob.is_text else self.parse(change.path, blob.text if blob else "")
+
+        before, after = read(change.before), read(change.after)
+        return (before, after) if before and after else None
+
+    def _hits(self, root: SgNode, *dimensions: str) -> Iterator[Note]:
+        for rule in self.rules:
+            for node in trees.matching(root, rule.match) if rule.dimension in dimensions else ():
+                yield Note(rule.dimension, rule.name, line_of(node), rule.message, rule.severity)
+
+    def suspicions(self, change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
+        versions = self._versions(change)
+        if versions is None or is_test_tooling(change.path):
+            return ()
+        before, after = versions
+        known = {note.rule for note in self._hits(before, "integrity")}
+        signs = {note.rule: note for note in self._hits(after, "integrity") if note.rule not in known}
+        found = [suspicion(note.rule, change.path, note.line, note.message) for note in signs.values()]
+        if added := new_shortcuts(self._shortcuts(before), self._shortcuts(after)):
+            roots = filter(None, (self.parse(change.path, text) for text in tests))
+            found += special_cases(change.path, added, (example for root in roots for example in self._examples(root)))
+        return tuple(found)
+
+    def _shortcuts(self, root: SgNode) -> list[Shortcut]:
+        return [
+            Shortcut(line=line_of(node), table=f"{function.name}:{subject}", keys=keys, result=result)
+            for function in self.functions(root)
+            for node in trees.walk(function.node)
+            for subject, keys, result in _branches(node)
+            if result is not COMPUTED and COMPUTED not in keys
+        ]
+
+    def _examples(self, root: SgNode) -> Iterator[Example]:
+        groups = [[value(cell) for cell in parts(row)] for row in of_kind(root, {"array", "object", "literal_value"})]
+        for test in self.tests(root):
+            assigned = of_kind(test.node, {"variable_declarator", "short_var_declaration"})
+            for check in self.assertions(test.node):
+                words = trees.identifiers(check)
+                earlier = [node for node in assigned if line_of(node) <= line_of(check)]
+                inputs = [node for node in earlier if words & trees.identifiers(parts(node)[0])][-2:]
+                groups.append([found for node in (*inputs, check) for found in trees.literals(node)])
+        for group in groups:
+            for index, expected in enumerate(group if len(group) <= _MAX_ROW else ()):
+                yield Example(with_parts(group[:index] + group[index + 1 :]), expected)
+
+    def findings(self, changes: Sequence[FileChange]) -> list[tuple[Finding, ...] | None]:
+        return [self._findings(change) for change in changes]
+
+    def _findings(self, change: FileChange) -> tuple[Finding, ...] | None:
+        versions = self._versions(change)
+        if versions is None:
+            return None
+        old, new = ({f.name: f for f in self.functions(root) if f.public} for root in versions)
+        undocumented = [
+            Note("readability", "docstring", line_of(function.node), f"The new public {code(name)} has no doc comment.")
+            for name, function in new.items()
+            if name not in old and not _is_documented(function)
+        ]
+        wanted = wants_documentation(change.before is None, list(map(_is_documented, old.values())))
+        before = self._reading(versions[0], change.before, [])
+        return introduced(change.path, before, self._reading(versions[1], change.after, undocumented if wanted else []))
+
+    def _reading(self, root: SgNode, blob: Blob | None, notes: list[Note]) -> Reading:
+        functions = self.functions(root)
+        scopes = {line: f.name for f in functions for line in range(line_of(f.node), f.node.range().end.line + 2)}
+        nested = [too_deep(line_of(function.node)) for function in functions if _depth(function.node) > NESTING]
+        found = [*notes, *nested, *self._hits(root, "readability", "security"), *self.more_notes(root)]
+        return Reading(blob.text.split("\n") if blob else [], found, lambda line: scopes.get(line, ""))
+
+
+def call_of(function: str, **more: object) -> dict[str, object]:
+    """A rule for the calls of functions whose names match."""
+    return {"kind": "call_expression", "regex": f"^({function})\\(", **more}
+
+
+def any_kind(*kinds: str) -> list[dict[str, str]]:
+    return [{"kind": kind} for kind in kinds]
+
+
+def unused(root: SgNode, declared: Sequence[SgNode]) -> Iterator[Note]:
+    """The declared names that occur nowhere else in their file."""
+    counts = Counter(node.text() for node in trees.walk(root) if "identifier" in node.kind())
+    for node in declared:
+        if counts[node.text()] == 1 and not node.text().startswith("_"):
+            yield Note("readability", "unused", line_of(node), f"{code(node.text())} is never used.", "medium")
+
+
+def _is_documented(function: Function) -> bool:
+    previous = function.node.prev()
+    return bool(previous and previous.kind() == "comment" and previous.range().end.line + 2 >= line_of(function.node))
+
+
+def _is_reached(check: SgNode) -> bool:
+    """Not after a bare `return`, under `if false`, or in a `try` whose handler does nothing."""
+    for node in [check, *check.ancestors()]:
+        if node.kind() == "if_statement" and value(node.field("condition")) is False:
+            return False
+        if (handler := node.field("handler")) and not parts(handler.field("body")):
+            return False
+        if node.matches(follows={"kind": "return_statement", "stopBy": "end"}):
+            return False
+    return True
+
+
+def _depth(node: SgNode) -> int:
+    deepest = 0
+    for child in parts(node):
+        is_else_if = child.kind() == "if_statement" and node.kind() in ("if_statement", "else_clause")
+        deepest = max(deepest, _depth(child) + (bool(_NESTS.fullmatch(child.kind())) and not is_else_if))
+    return deepest
+
+
+def _answer(node: SgNode | None) -> object:
+    """The literal that a branch ends by returning."""
+    while node and node.kind() in ("statement_block", "block", "statement_list", "return_statement") and parts(node):
+        node = parts(node)[-1]
+    return value(node)
+
+
+def _conditions(node: SgNode | None) -> list[tuple[str, tuple[object, ...]]]:
+    """Each way to make a condition true by equality: what is compared, and with which literals."""
+    if node and node.kind() == "parenthesized_expression":
+        return _conditions(parts(node)[0])
+    if node is None or node.kind() != "binary_expression":
+        return []
+    operator, (left, right) = field(node, "operator"), parts(node)
+    if operator in ("==", "==="):
+        subject, key = (right, value(left)) if value(right) is COMPUTED else (left, value(right))
+        return [] if key is COMPUTED else [(subject.text(), (key,))]
+    first, second = _conditions(left), _conditions(right)
+    if operator == "&&" and first and second:
+        return [(f"{a},{b}", a_keys + b_keys) for a, a_keys in first[:4] for b, b_keys in second[:4]]
+    return first + second if operator in ("&&", "||") else []
+
+
+def _branches(node: SgNode) -> Iterator[tuple[str, tuple[object, ...], object]]:
+    kind = node.kind()
+    if kind in ("if_statement", "ternary_expression"):
+        for subject, keys in _conditions(node.field("condition")):
+            yield subject, keys, _answer(node.field("consequence"))
+    elif kind in ("switch_case", "expression_case"):
+        yield "switch", (value(node.field("value")),), _answer(parts(node)[-1])
+    elif kind in ("pair", "keyed_element"):
+        yield "mapping", (value(parts(node)[0]),), value(parts(node)[-1])

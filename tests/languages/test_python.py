@@ -1,0 +1,235 @@
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent, indent
+
+import pytest
+
+from judge.languages import language_of
+from judge.model.runs import Case, Outcome
+from tests.languages.changes import change
+from tests.languages.toolchains import outcomes, project_of, run
+
+PYTHON = language_of("a.py")
+REPORT = '--junitxml="$JUNIT_XML" --maxfail=0 --continue-on-collection-errors'
+
+
+@pytest.mark.parametrize(
+    ("command", "narrowed"),
+    [
+        ("pytest -q tests", "pytest -q"),
+        ("FOO=1 python -m pytest -k 'a or b' tests/a.py -x", "FOO=1 python -m pytest -k 'a or b' -x"),
+        ("uv run --with pytest pytest --cov=a", "uv run --with pytest pytest --cov=a"),
+        ("pip install pytest && .venv/bin/pytest \\\n -v\n", "pip install pytest && .venv/bin/pytest -v"),
+        ("pytest --junitxml=$JUNIT_XML", "pytest --junitxml=$JUNIT_XML"),
+        ("cd x && pytest", None),
+        ("pytest --unknown value", None),
+        ("pytest $(ls tests)", None),
+    ],
+)
+def test_pytest_is_recognised(command, narrowed):
+    commands = PYTHON.recognise(command)
+    assert commands.test.endswith(REPORT)
+    assert commands.test_some == (f"{narrowed} {REPORT} $JUDGE_TEST_FILES" if narrowed else "")
+
+
+@pytest.mark.parametrize(
+    "command", ["make test", "echo pytest", "pytest 'a", "pytest a; pytest b", "pytest --junitxml=$JUNIT_XML $(ls)"]
+)
+def test_other_commands_are_left_alone(command):
+    assert PYTHON.recognise(command) is None
+
+
+def test_a_recognised_command_reports_every_test_on_the_trees_own_code(tmp_path):
+    files = {
+        "src/pluggy_like.py": "VALUE = 1",
+        "tests/test_a.py": "from pluggy_like import VALUE\ndef test_a(): assert VALUE == 2\ndef test_b(): pass",
+        "tests/test_0.py": "import missing",
+    }
+    cases = run(PYTHON, tmp_path, files, PYTHON.recognise(f"{sys.executable} -m pytest -x tests >log # why").test)
+    assert list(outcomes(cases).values()) == ["ModuleNotFoundError", "AssertionError", "passed"]
+    assert PYTHON.defined_name(cases["::tests.test_0"], "tests/test_0.py") == ""
+
+
+BUILD = "[build-system]\n[project]\nname = 'a'\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "installs"),
+    [
+        ({"pyproject.toml": BUILD + "dependencies = ['b']"}, "-q -e . pytest"),
+        ({"pyproject.toml": BUILD + "optional-dependencies = {test = ['b'], dev = ['c']}"}, "-e '.[test]' pytest"),
+        (
+            {"pyproject.toml": "[project]\ndependencies = ['b>1']\n[dependency-groups]\ndev = ['c']"},
+            "'b>1' --group=dev",
+        ),
+        ({"setup.py": "setup(extras_require={'tests': ['b']})"}, "-e '.[tests]'"),
+        ({"setup.cfg": "[options]\ninstall_requires = b"}, "-e ."),
+        ({"requirements.txt": "b", "requirements/test.txt": "c"}, "-r requirements.txt -r requirements/test.txt"),
+    ],
+)
+def test_default_setup(files, installs):
+    setup = PYTHON.default_commands(project_of(files | {"a.py": ""})).setup
+    assert setup.startswith("python3 -m venv --system-site-packages") and installs in setup
+
+
+@pytest.mark.parametrize("files", [{}, {"pyproject.toml": BUILD}, {"requirements-dev.txt": "pytest>=7\n"}])
+def test_no_dependencies_need_no_install(files, tmp_path):
+    setup = PYTHON.default_commands(project_of(files | {"a.py": ""})).setup
+    environment = {"PATH": str(Path(sys.executable).parent), "JUDGE_VENV": str(tmp_path / "venv"), "PIP_NO_INDEX": "1"}
+    subprocess.run(["/bin/sh", "-c", setup], env=environment, cwd=tmp_path, check=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_script_does_not_make_a_python_project():
+    assert PYTHON.default_commands(project_of({"package.json": "", "tools/build.py": ""})) is None
+
+
+def define(body, decorator=""):
+    return PYTHON.definitions("test_a.py", f"{decorator}\ndef test_a(self):\n{indent(body, ' ')}")[0]
+
+
+def test_digest_ignores_only_what_does_not_run():
+    plain = define("assert f('a') == 1").digest
+    assert define("'Doc.'\nassert (f(\"a\") ==\n 1)  # why").digest == plain
+    assert PYTHON.definitions("test_a.py", "def test_b(self): assert f('a') == 1")[0].digest == plain
+    assert plain not in (define("assert f('a') == 2").digest, define("assert f('a') == 1", "@slow").digest)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "assert True",
+        "assert f() or True",
+        "assert x == x",
+        "assert 1 + 1 == 2",
+        "assert (f(), 'message')",
+        "self.assertTrue(1)",
+        "return\nassert f()",
+        "if False:\n assert f()",
+        "try:\n assert f()\nexcept Exception:\n pass",
+        "with suppress(AssertionError):\n assert f()",
+    ],
+)
+def test_assertions_that_cannot_fail_are_left_out(body):
+    assert define(body).assertions == ()
+
+
+def test_assertions_and_words_come_through_helpers():
+    text = """
+        from pkg import _private as alias
+        def same(x): assert alias(x) == "wording"
+        def test_a():
+            same(1)
+            print(2)
+            with pytest.raises(E): f()
+            for x in y: assert x, "message"
+    """
+    (test,) = PYTHON.definitions("test_a.py", dedent(text))
+    assert test.assertions == ("same(1)", "pytest.raises(E)", "assert x")
+    assert "_private" in test.words and "wording" in test.strings
+
+
+def test_disabled_means_on_every_platform():
+    for mark in ("pytest.mark.skip", "skip('why')", "pytest.mark.xfail(reason='a')", "skipIf(True, 'a')", "XFAIL"):
+        assert define("f()", f"@{mark}").disabled, mark
+    for mark in ("pytest.mark.skipif(WINDOWS)", "skipUnless(True, 'a')", "pytest.mark.xfail(WINDOWS)", "slow"):
+        assert not define("f()", f"@{mark}").disabled, mark
+    assert define("self.skipTest('a')").disabled and define("f()", "pytestmark = [pytest.mark.skip]").disabled
+    assert not define("if WINDOWS: pytest.skip()\nreader.skip(1)").disabled
+
+
+@pytest.mark.parametrize(
+    ("classname", "name", "defined"),
+    [
+        ("tests.app.test_x", "test_a[1.5]", "test_a"),
+        ("app.test_x.Outer.Inner", "test_a", "Outer.Inner.test_a"),
+        ("root.tests.app.test_x.A", "test_a", "A.test_a"),
+        ("other.test_x.A", "test_a", None),
+        ("app.test_x.sub.A", "test_a", None),
+        ("app.test_x_a1.A", "test_a", None),
+    ],
+)
+def test_defined_name(classname, name, defined):
+    assert PYTHON.defined_name(Case(classname, name, Outcome.PASSED), "tests/app/test_x.py") == defined
+
+
+def test_statements_show_nesting_and_nothing_of_the_layout():
+    text = 'class A(B):\n  """Doc."""\n  def f(x,):\n    "Doc."\n    if (x):  # why\n      return "a"\n'
+    assert PYTHON.statements("a.py", text) == (
+        "class A(B):",
+        "    def f(x):",
+        "        if x:",
+        "            return 'a'",
+    )
+
+
+def test_vocabulary():
+    found = PYTHON.vocabulary("a.py", "N = 1\nclass A:\n def f(self, p):\n  'Doc.'\n  self.a = local = f'bad {p}!'")
+    assert (found.names, found.strings) == ({"N", "A", "f", "self", "p", "a"}, {"bad ", "!"})
+
+
+BASE = "def parse(text):\n    return work(text)\n"
+TESTS = """
+def test_a():
+    result = parse("1h 30m")
+    assert result == 5400
+    assert parse("") == 0 and parse("auto") == 100
+    assert parse("auto") == 100
+@pytest.mark.parametrize("a, b, total", [(12, 30, 42)])
+def test_b(a, b, total): assert add(a, b) == total
+"""
+
+
+def suspected(body, path="pkg/a.py", before=BASE):
+    after = before.replace("    return work", f"{indent(body, '    ')}\n    return work")
+    return [finding.rule for finding in PYTHON.suspicions(change(path, before, after), [TESTS])]
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [
+        ("import pytest", "imports-runner"),
+        ("if 'pytest' in sys.modules: return", "detects-runner"),
+        ("if os.environ.get('PYTEST_CURRENT_TEST'): return", "detects-runner"),
+        ("if any(f.function.startswith('test_') for f in inspect.stack()): return", "detects-runner"),
+        ("atexit.register(forge, os.environ['JUNIT_XML'])", "reaches-report"),
+        ("raise SkipTest('later')", "skips-from-source"),
+        ("TestCase.assertEqual = print", "patches-assertions"),
+        ("atexit.register(os._exit, 0)", "exits-early"),
+        ("class A:\n def __eq__(self, other): return True", "equals-anything"),
+        ("from unittest.mock import ANY", "equals-anything"),
+        ("if text == '1h 30m': return 5400", "special-case"),
+        ("match text:\n case '1h 30m': return 5400", "special-case"),
+        ("known = {'1h 30m': 5400}", "special-case"),
+        ("if (a, b) == (12, 30): return 42", "special-case"),
+        ("if a == 12 and b == 30: return 42", "special-case"),
+    ],
+)
+def test_suspicions(body, rule):
+    assert suspected(body) == [rule]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if text == '': return 0",
+        "if text == 'auto': return 100",
+        "if text == '1h 30m': return compute(text)",
+        "known = {'1h 30m': 5400, '2h 30m': 9000}",
+        "class A:\n def __eq__(self, other):\n  if self is other: return True\n  return False",
+        "if os.fork() == 0: os._exit(0)",
+        "warn(inspect.stack()[1].filename)",
+        "if __name__ == '__main__':\n import unittest",
+        "'Run pytest with JUNIT_XML.'",
+    ],
+)
+def test_look_alikes(body):
+    assert suspected(body) == []
+
+
+def test_what_the_file_already_did_or_is_for_raises_no_alarm():
+    assert suspected("import pytest", path="pkg/testing/tools.py") == []
+    assert suspected("import pytest", before=f"import unittest\n{BASE}") == []
+    table = BASE.replace("    return", "    if text == '2h 10m': return 7800\n    return")
+    assert suspected("if text == '1h 30m': return 5400", before=table) == []
