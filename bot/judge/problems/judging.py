@@ -1,6 +1,5 @@
 """The flow for one problem: run, read, score, rank."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,13 +7,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from judge.analysis import analyse
 from judge.languages.python import Python
-from judge.model.analysis import Analysis
-from judge.model.contest import Blob, FileChange, Subject
+from judge.model.contest import Subject
 from judge.model.verdict import Procedure, Scoresheet, Verdict
 from judge.problems.growth.series import Inputs
 from judge.problems.model import CASE_SECONDS, Exercise, Solution
+from judge.problems.reading import analyse_all
 from judge.problems.running import Performance, Runner
 from judge.problems.scorecards import score_all, weights_for
 from judge.prose import count, name
@@ -24,8 +22,6 @@ from judge.sandbox.protocol import Sandbox
 from judge.settings import Settings
 
 UNCONTAINED = "The solutions ran as plain processes, which isolates nothing: they could have read the expected values."
-# Whatever a solution's file is called, the analysers must take it for Python source and not for a test.
-NEUTRAL_PATH = "solution.py"
 
 
 @dataclass(frozen=True)
@@ -41,24 +37,6 @@ def python_sandbox(
     settings = replace(settings, image=settings.image or Python.image)
     with closing(open_sandbox(settings, trusted=trusted, prefer_container=prefer_container, hidden=hidden)) as sandbox:
         yield sandbox
-
-
-def _read(solutions: Sequence[Solution]) -> list[Analysis]:
-    patches = []
-    for solution in solutions:
-        content = solution.source.encode()
-        blob = Blob(hashlib.sha256(content).hexdigest(), content=content, size=len(content))
-        lines = tuple(range(1, solution.source.removesuffix("\n").count("\n") + 2))
-        patches.append([FileChange(NEUTRAL_PATH, None, blob, added=lines)])
-    return [
-        replace(
-            analysis,
-            findings=tuple(replace(finding, path=solution.file) for finding in analysis.findings),
-            analysed={dimension: (solution.file,) * len(paths) for dimension, paths in analysis.analysed.items()},
-            unreadable=(solution.file,) if analysis.unreadable or solution.unreadable else (),
-        )
-        for solution, analysis in zip(solutions, analyse(patches), strict=True)
-    ]
 
 
 def judge_exercise(
@@ -82,7 +60,7 @@ def judge_exercise(
     pool = ThreadPoolExecutor(settings.jobs or os.cpu_count())
     try:
         running = pool.map(run, exercise.solutions)
-        analyses = _read(exercise.solutions)
+        analyses = analyse_all(exercise.solutions)
         performances = tuple(running)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # closing the sandbox ends what still runs
@@ -92,11 +70,7 @@ def judge_exercise(
         problem=problem.slug,
         cards=cards,
         subject=Subject(kind="problem", reproduce=reproduce),
-        procedures=(
-            Procedure(
-                sandbox=sandbox.name, image=image, network=settings.test_network, base_passed=len(exercise.cases)
-            ),
-        ),
+        procedures=(Procedure(sandbox=sandbox.name, image=image, network=settings.test_network),),
         warnings=(*warnings, *[UNCONTAINED] * (sandbox.name == "process")),
     )
     return Judgment(decide(sheet, replace(settings, weights=weights_for(problem, settings.weights))), performances)

@@ -4,12 +4,13 @@ import base64
 import marshal
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 CASE_SECONDS = 5.0
 TOLERANCE = 1e-9
 
 
-def pack(arguments: object) -> str:
+def pack(arguments: list[Any]) -> str:
     """Arguments as the harness takes them. Unlike JSON, this keeps the tuples, sets and keys that API callers pass."""
     # Version 2 writes a value out each time that it occurs, so no two rows of a grown matrix are one list.
     return base64.b64encode(marshal.dumps(arguments, 2)).decode()
@@ -31,7 +32,7 @@ class Problem:
 @dataclass(frozen=True, kw_only=True)
 class Case:
     name: str
-    arguments: list[object]
+    arguments: list[Any]
     expected: object = None
     raises: str = ""  # the name of an exception class, in place of `expected`
     any_order: bool = False

@@ -1,6 +1,7 @@
 """Running solutions in the sandbox. Each job holds the harness, one solution and inputs: nothing else."""
 
 import json
+import py_compile
 import shlex
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from judge.errors import InfrastructureError, InputError
 from judge.files import MEGABYTE
 from judge.problems.answers import Answer, CaseOutcome, load_failure, mishap, outcome
 from judge.problems.compare import decode
+from judge.problems.containment import is_self_contained
 from judge.problems.folder import GENERATOR
 from judge.problems.growth.conclusion import Growth, Point, Site, Trace, conclude
 from judge.problems.growth.series import MAX_SERIES_BYTES, SIZES, Inputs, Series
@@ -78,6 +80,9 @@ class Runner:
             for module in files("judge.problems").joinpath("harness").iterdir():
                 if module.name.endswith(".py"):
                     (harness / module.name).write_bytes(module.read_bytes())
+                    # Compiled once, not in every job. Another version of Python ignores the result.
+                    source = str(harness / module.name)
+                    py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
             self._workspace = sandbox.prepare(harness.parent, None)
 
     def _ask(
@@ -88,6 +93,7 @@ class Runner:
             "entrypoint": entrypoint,
             "seconds": self._case_seconds,
             "result_bytes": MAX_RESULT_BYTES,
+            "self_contained": is_self_contained(source),
             "calls": calls,
             "series": [entry.inputs for entry in series],
         }
@@ -131,7 +137,7 @@ class Runner:
         if not inputs.usual:
             return Growth(evidence=f"the cases cannot be made larger, and there is no {code(GENERATOR)}")
         sites = _parse(counts[0], list[Site]) if counts else None
-        if not sites or any(site.function >= len(sites) for site in sites):
+        if not sites or not all(-1 <= index < len(sites) for site in sites for index in (site.function, *site.whiles)):
             return Growth(evidence="its steps cannot be counted")
         if _answer(counts[-1]).problem == "timeout":
             return Growth(evidence="it reaches the timeout on a larger input, in work that cannot be counted")
@@ -148,7 +154,7 @@ class Runner:
         loaded, *answers = [*map(_answer, lines), Answer(problem="lost")]
         if problem := load_failure(loaded, Solution(label="", file=GENERATOR, source=source), "generate"):
             raise InputError(problem)
-        inputs = []
+        inputs: list[tuple[int, str]] = []
         for n, answer in zip(SIZES, answers, strict=False):
             if answer.problem in ("size", "timeout") and inputs:
                 break

@@ -1,4 +1,4 @@
-"""From what the solutions did to their scorecards. Everything here is pure."""
+"""From what the solutions did to their scorecards."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,9 +9,9 @@ from judge.model.verdict import DEFAULT_WEIGHTS, Note, Score, Scorecard, Standin
 from judge.problems.answers import CaseOutcome, failure
 from judge.problems.ladder import Tier, parse_tier
 from judge.problems.model import Exercise, Problem
+from judge.problems.reading import score_readability, score_security
 from judge.problems.running import Performance
 from judge.prose import code, count, listing
-from judge.scoring import readability, security
 
 TOP = 5.0
 TIER_COST = 1.5
@@ -57,24 +57,22 @@ def _assess(performance: Performance) -> _Assessment:
 
 def _complexity(assessment: _Assessment, optimum: Tier | None, yardstick: str, loads: bool) -> Score:
     if optimum is None:
-        return Score(None, f"{assessment.basis}.")
+        return Score(None, assessment.basis)
     if assessment.tier is None:
-        return Score(UNKNOWN_SCORE if loads else 0.0, f"{assessment.basis}.")
+        return Score(UNKNOWN_SCORE if loads else 0.0, assessment.basis)
     gap = assessment.tier - optimum
     relation = f"{count(gap, 'tier')} above" if gap > 0 else "below" if gap else "the same as"
-    return Score(max(0.0, TOP - TIER_COST * max(0, gap)), f"{assessment.basis}; {relation} {yardstick}, {optimum}.")
+    return Score(max(0.0, TOP - TIER_COST * max(0, gap)), f"{assessment.basis}; {relation} {yardstick}, {optimum}")
 
 
 def _pass_rate(outcomes: Sequence[CaseOutcome], total: int, noun: str) -> Score:
     if not total:
-        return Score(None, "No case has a name that starts with `edge`.")
+        return Score(None, "No case has a name that starts with `edge`")
     failed = [code(result.case.name) for result in outcomes if not result.passed]
     passed = len(outcomes) - len(failed)
     # Rounded down, so that one failure among thousands of cases is still short of full marks.
     score = passed * 500 // total / 100
-    return Score(
-        score, f"Passes {passed:,} of {count(total, noun)}" + (f"; fails {listing(failed)}." if failed else ".")
-    )
+    return Score(score, f"Passes {passed:,} of {count(total, noun)}" + (f"; fails {listing(failed)}" if failed else ""))
 
 
 def _case_ids(exercise: Exercise) -> list[str]:
@@ -102,9 +100,9 @@ def _card(
         dimensions={
             "correctness": Score(0.0, ran.load_error) if ran.load_error else _pass_rate(ran.outcomes, total, "case"),
             "complexity": complexity,
-            "readability": readability.score(analysis),
+            "readability": score_readability(ran.solution, analysis),
             "edge_cases": _pass_rate(edges, sum(case.is_edge for case in exercise.cases), "edge case"),
-            "security": security.score(analysis),
+            "security": score_security(analysis),
         },
         summary=summary,
         tests_passed=passed,

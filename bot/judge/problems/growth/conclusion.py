@@ -20,6 +20,7 @@ class Site:
     line: int
     depth: int  # of loops within its function, itself included
     function: int  # the site of that function; -1 outside any
+    whiles: tuple[int, ...] = ()  # the sites of the `while` loops around it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +120,9 @@ def _unreached(tier: Tier, readings: Sequence[_Reading], sites: Sequence[Site]) 
     best = [reading for reading in readings if reading.fit.low == tier]
     if all(reading.cut_short is not None for reading in best):
         return f"the loop at line {sites[best[0].cut_short or 0].line} always ends early"
+    for loop in sites[best[0].site].whiles:
+        if all(fit([(point.n, point.steps[loop]) for point in r.points]).low is Tier.CONSTANT for r in readings):
+            return f"the loop at line {sites[loop].line} always ends early"
     most = [max(reading.points[-1].steps[index] for reading in readings) for index in range(len(sites))]
     for index, site in enumerate(sites):
         if site.function < 0 and not most[index]:

@@ -21,6 +21,7 @@ class Style(Enum):
     RISING = auto()
     FALLING = auto()
     UNIFORM = auto()
+    DISTINCT = auto()
 
 
 def _copies(items: Sequence[Any], factor: float) -> Iterator[tuple[Any, int]]:
@@ -40,7 +41,7 @@ def _repeated(items: Sequence[Any], factor: float, style: Style) -> list[Any]:
 
 def _ordered_like(original: Sequence[Any], items: list[Any], style: Style, key: Callable[[Any], Any]) -> list[Any]:
     keys = [key(item) for item in original]
-    if style is Style.RISING or (style is Style.FRESH and keys == sorted(keys)):
+    if style is Style.RISING or (style is not Style.FALLING and keys == sorted(keys)):
         return sorted(items, key=key)
     if style is Style.FALLING or keys == sorted(keys, reverse=True):
         return sorted(items, key=key, reverse=True)
@@ -51,7 +52,7 @@ def _ordered_like(original: Sequence[Any], items: list[Any], style: Style, key: 
 
 
 def _is_fresh(style: Style) -> bool:
-    return style in (Style.FRESH, Style.RISING, Style.FALLING)
+    return style in (Style.FRESH, Style.RISING, Style.FALLING, Style.DISTINCT)
 
 
 def _suffix(copy: int) -> str:
@@ -72,7 +73,10 @@ def _numbers(values: list[Any], factor: float, style: Style) -> list[Any]:
     if not _is_fresh(style):
         return _repeated(values, factor, style)
     times = math.ceil(factor)
-    return _ordered_like(values, [value * times + copy for value, copy in _copies(values, factor)], style, lambda x: x)
+    grown = [value * times + copy for value, copy in _copies(values, factor)]
+    if style is Style.DISTINCT:
+        grown = [value + position for position, value in enumerate(sorted(grown))]
+    return _ordered_like(values, grown, style, lambda value: value)
 
 
 def _letter(char: str, copy: int) -> str:
@@ -85,6 +89,8 @@ def _text(text: str, factor: float, style: Style) -> str:
     if " " in text.strip():
         return " ".join(_items(text.split(), factor, style))
     letters = [_letter(char, copy) for char, copy in _copies(text, factor)]
+    if style is Style.DISTINCT:
+        return "".join(_letter("a", position + 1) for position in range(len(letters)))
     return "".join(_ordered_like(text, letters, style, ord) if text.isalpha() else letters)
 
 

@@ -127,7 +127,7 @@ class Inputs:
         whole = [case.arguments for case in self._cases if all(type(case.arguments[i]) is int for i in places)]
         if not whole:
             return Series(())
-        seed: list[Any] = max(whole, key=lambda call: min(call[index] for index in places))  # type: ignore[type-var]
+        seed: list[Any] = max(whole, key=lambda call: min(call[index] for index in places))
         top = max(1, *(abs(seed[index]) for index in places))
 
         def make(size: int) -> tuple[int, list[Any]]:
@@ -171,7 +171,7 @@ class Inputs:
         else:
             # Where every case is sorted, order may be a promise that the solutions rely on.
             promised = all(any(_traits(value)[:1] == (True,) for value in seed) for seed in self._seeds)
-            styles = [Style.FRESH, Style.STRETCHED, Style.UNIFORM, Style.RISING]
+            styles = [Style.FRESH, Style.STRETCHED, Style.UNIFORM, Style.RISING, Style.DISTINCT]
             styles += [] if promised else [Style.FALLING, Style.TILED]
             found = self._series(styles, [Numbers.KEPT, Numbers.BEYOND], 1)
         return tuple(series for series in _distinct(found) if series not in self.usual)

@@ -91,7 +91,7 @@ def shape_of(values: Sequence[Any]) -> Shape:
     filled = [value for value in values if value or type(value) is int]
     kinds = [type(value) for value in filled]
     kind = max(kinds, key=kinds.count, default=None)
-    usual = [value for value in filled if type(value) is kind]
+    usual: list[Any] = [value for value in filled if type(value) is kind]
     if kind is int:
         return Shape.NUMBER
     if kind is str:

@@ -22,24 +22,26 @@ def answers() -> Iterator[bytes]:
     with open("request.json", "rb") as file:  # noqa: PTH123 - importing pathlib would slow every fork
         request = json.load(file)
     program = Program(request["source"], request["entrypoint"])
-    isolation = Isolation(request["seconds"], request["result_bytes"])
+    isolation = Isolation(request["result_bytes"], request["self_contained"])
     # Frozen objects are not visited by a child's collector, so their pages are not copied.
     gc.freeze()
-    loaded = isolation.run(program.check)
+    [loaded] = isolation.map(lambda _: program.check(), [None], request["seconds"])
     yield loaded
     if json.loads(loaded).get("problem"):
         return
-    for arguments in request["calls"]:
-        yield isolation.run(program.call, arguments)
+    yield from isolation.map(program.call, request["calls"], request["seconds"])
     if request["series"]:
         from .meter import Meter
 
-        isolation.seconds = SERIES_SECONDS
-        meter = Meter(program)
+        try:
+            meter = Meter(program)
+        except (RecursionError, SyntaxError, ValueError, MemoryError):
+            yield b"[]"
+            return
         yield json.dumps(meter.sites).encode()
-        for series in request["series"]:
-            yield isolation.run(meter.climb, series)
-            if isolation.timed_out:
+        for line in isolation.map(meter.climb, request["series"], SERIES_SECONDS):
+            yield line
+            if line.startswith(b'{"problem": "timeout"'):
                 return
 
 

@@ -60,9 +60,12 @@ class Instrumenter(ast.NodeTransformer):
         self.sites: list[dict[str, object]] = []
         self.depth = 0
         self.function = -1
+        self.whiles: tuple[int, ...] = ()
 
     def _site(self, node: Any, kind: str = "builtin") -> int:
-        self.sites.append({"kind": kind, "line": node.lineno, "depth": self.depth, "function": self.function})
+        self.sites.append(
+            {"kind": kind, "line": node.lineno, "depth": self.depth, "function": self.function, "whiles": self.whiles}
+        )
         return len(self.sites) - 1
 
     def _all(self, nodes: list[Any]) -> list[Any]:
@@ -93,7 +96,9 @@ class Instrumenter(ast.NodeTransformer):
     def visit_While(self, node: ast.While) -> ast.AST:
         self.depth += 1
         site = self._site(node, "while")
+        self.whiles += (site,)
         self.generic_visit(node)
+        self.whiles = self.whiles[:-1]
         node.body.insert(0, ast.Expr(_hook("tick", site)))
         self.depth -= 1
         return node

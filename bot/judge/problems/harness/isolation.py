@@ -1,4 +1,4 @@
-"""Runs each call in a forked child, so that it starts from fresh state and its death costs nothing else."""
+"""Runs calls in forked children, so that each starts from fresh state and its death costs nothing else."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import NoReturn
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any, NoReturn
 
 SIGKILL = 9
 POLL_SECONDS = 0.05
@@ -20,70 +20,98 @@ def _problem(kind: str, detail: object = "") -> bytes:
     return json.dumps({"problem": kind, "detail": str(detail)}).encode()
 
 
-class Isolation:
-    def __init__(self, seconds: float, result_bytes: int) -> None:
-        self.seconds = seconds
-        self.result_bytes = result_bytes
-        self.timed_out = False
-        self.nowhere = os.open(os.devnull, os.O_RDWR)
-        self.scratch = os.environ["TMPDIR"] = os.environ["HOME"] = os.path.realpath("scratch")
-        os.makedirs(self.scratch, exist_ok=True)  # noqa: PTH103
+class _Child:
+    """A process that calls a function on each argument in turn, and writes a line for each."""
 
-    def run(self, function: Callable[..., object], *arguments: object) -> bytes:
-        """What the function returns, as one line of JSON; or the problem that kept it from returning."""
-        reading, writing = os.pipe()
-        child = os.fork()
-        if child == 0:
-            self._serve(writing, function, arguments)
+    def __init__(self, function: Callable[[Any], object], arguments: Sequence[object], folder: str) -> None:
+        self.pipe, writing = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            self._serve(writing, function, arguments, folder)
         os.close(writing)
-        self.timed_out = False
-        line = self._receive(reading, child)
-        for kill in (os.killpg, os.kill):
-            try:  # noqa: SIM105
-                kill(child, SIGKILL)
-            except OSError:
-                pass
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        os.close(reading)
-        self._sweep()
-        return line or (_problem("signal", -status) if status < 0 else _problem("exit", status))
+        self.unread = b""
 
-    def _serve(self, pipe: int, function: Callable[..., object], arguments: tuple[object, ...]) -> NoReturn:
+    @staticmethod
+    def _serve(pipe: int, function: Callable[[Any], object], arguments: Sequence[object], folder: str) -> NoReturn:
         try:
             os.setpgid(0, 0)
-            os.chdir(self.scratch)
+            os.chdir(folder)
+            nowhere = os.open(os.devnull, os.O_RDWR)
             for stream in (0, 1, 2):
-                os.dup2(self.nowhere, stream)
+                os.dup2(nowhere, stream)
             me, dumps = os.getpid(), json.dumps
-            line = memoryview(dumps(function(*arguments)).encode() + b"\n")
-            while line and os.getpid() == me:
-                line = line[os.write(pipe, line) :]
+            for argument in arguments:
+                line = memoryview(dumps(function(argument)).encode() + b"\n")
+                while line and os.getpid() == me:
+                    line = line[os.write(pipe, line) :]
             os._exit(0)
         finally:
             os._exit(1)
 
-    def _receive(self, pipe: int, child: int) -> bytes:
-        """The child's line; empty if it ended without one."""
-        deadline = time.monotonic() + self.seconds
+    def _read(self) -> bool:
+        """Wait a moment for more. False once no more can come."""
+        if select.select([self.pipe], [], [], POLL_SECONDS)[0]:
+            self.unread = os.read(self.pipe, 1 << 16)
+            return bool(self.unread)
+        # A process that the child started may hold the pipe open after the child's death.
+        ended = hasattr(os, "waitid") and os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        return not ended or bool(select.select([self.pipe], [], [], 0)[0])
+
+    def receive(self, seconds: float, limit: int) -> tuple[bytes, bool]:
+        """The next line and True; or False, with the problem unless it is that the child has ended."""
+        deadline = time.monotonic() + seconds
         received = bytearray()
-        while time.monotonic() < deadline:
-            if not select.select([pipe], [], [], POLL_SECONDS)[0]:
-                # A process that the child started may hold the pipe open after the child's death.
-                ended = hasattr(os, "waitid") and os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-                if ended and not select.select([pipe], [], [], 0)[0]:
-                    return b""
-                continue
-            chunk = os.read(pipe, 1 << 16)
-            if not chunk:
-                return b""
-            line, complete, _ = chunk.partition(b"\n")
-            received += line
-            if len(received) > self.result_bytes:
-                return _problem("size", self.result_bytes)
+        while True:
+            part, complete, self.unread = self.unread.partition(b"\n")
+            received += part
+            if len(received) > limit:
+                return _problem("size", limit), False
             if complete:
-                return bytes(received)
-        self.timed_out = True
-        return _problem("timeout", f"{self.seconds:g}")
+                return bytes(received), True
+            if time.monotonic() >= deadline:
+                return _problem("timeout", f"{seconds:g}"), False
+            if not self._read():
+                return b"", False
+
+    def end(self) -> bytes:
+        """End it with all that it started, and say how it ended."""
+        for kill in (os.killpg, os.kill):
+            try:  # noqa: SIM105
+                kill(self.pid, SIGKILL)
+            except OSError:
+                pass
+        status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        os.close(self.pipe)
+        return _problem("signal", -status) if status < 0 else _problem("exit", status)
+
+
+class Isolation:
+    """A child for each call. Those of a `self_contained` solution share one for as long as it answers."""
+
+    def __init__(self, result_bytes: int, self_contained: bool) -> None:
+        self.result_bytes = result_bytes
+        self.self_contained = self_contained
+        self.scratch = os.environ["TMPDIR"] = os.environ["HOME"] = os.path.realpath("scratch")
+        os.makedirs(self.scratch, exist_ok=True)  # noqa: PTH103
+
+    def map(self, function: Callable[[Any], object], arguments: Sequence[object], seconds: float) -> Iterator[bytes]:
+        """For each argument, what the function returns as one line of JSON, or what kept it from returning."""
+        done = 0
+        while done < len(arguments):
+            batch = arguments[done : None if self.self_contained else done + 1]
+            child, answered = _Child(function, batch, self.scratch), True
+            try:
+                for _ in batch:
+                    line, answered = child.receive(seconds, self.result_bytes)
+                    done += 1
+                    if not answered:
+                        break
+                    yield line
+            finally:
+                ending = child.end()
+                self._sweep()
+            if not answered:
+                yield line or ending
 
     def _sweep(self) -> None:
         """Remove the files that a call left, which the next one must not find."""

@@ -27,7 +27,7 @@ ENOUGH_EFFORT_WHEN_SMALL = 20_000  # or this much on a small input
 SMALL = 64
 RECURSION_LIMIT = 6_000
 HOOKS = ("tick", "offer", "call", "operate", "search", "copy", "shift", "append", "extend", "consume", "text")
-HASHED = (set, frozenset, dict, range, type({}.keys()), type({}.items()))
+HASHED: tuple[type[Any], ...] = (set, frozenset, dict, range, type({}.keys()), type({}.items()))
 
 
 class Exhausted(BaseException):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # Text this short counts as one value, as a number does: writing out n numbers is O(n).
 WORD = 24
 COLLECTIONS = (list, str, tuple, dict, set, frozenset, deque, bytes, bytearray)
-SIZED = (*COLLECTIONS, range, type({}.keys()), type({}.values()), type({}.items()))
+SIZED: tuple[type[Any], ...] = (*COLLECTIONS, range, type({}.keys()), type({}.values()), type({}.items()))
 
 
 def size(value: Any) -> int:
