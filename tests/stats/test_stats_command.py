@@ -16,6 +16,8 @@ def on_file(judge, content, *arguments):
     "content",
     [
         CANONICAL,
+        f"```json\n{CANONICAL}\n```\n",
+        "id,,old,new\n1,,1,0\n2,,1,1\n3,,0,0\n",
         '\ufeff{"B": [0, 1, 0],\r\n "A": [1, 1, 0], "note": "x"}',
         "a,b\ntrue,false\ntrue,true\nfalse,false",
         "\ufeffTask;B;A\r\n1;FALSE;TRUE\r\n2;TRUE;TRUE\r\n3;FALSE;FALSE\r\n;;\r\n",
@@ -53,6 +55,7 @@ def test_two_of_many_columns_are_chosen_by_name(judge):
         ('{"a": [true]}', "`b` is missing"),
         ('{"a": [true], "A": [false], "b": [true]}', "`a` is given twice"),
         ('{"a": [true,]}', "Line 1, column"),
+        (f"// mine\n{CANONICAL}", "Line 1, column 1 is not valid JSON"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         ("a,b\n1,0\n1,\n", "Line 3, column `b` is empty"),
         ("tru,false\ntrue,true\ntrue,false\n", "Line 1, column `a` is `tru`"),

@@ -47,28 +47,32 @@ class Record:
 def record_of(verdict: Verdict) -> Record:
     subject = verdict.subject
     return Record(
-        kind=one_line(subject.kind),
-        problem=one_line(verdict.problem),
-        repository=one_line(subject.repository, _MAX_NAME),
+        kind=_short(subject.kind),
+        problem=_short(verdict.problem),
+        repository=_short(subject.repository),
         issue=subject.issue,
-        base=one_line(subject.base, _MAX_NAME),
-        base_commit=one_line(subject.base_commit),
-        judged_at=one_line(subject.judged_at),
-        recommended=None if verdict.recommended is None else one_line(verdict.recommended, _MAX_NAME),
+        base=_short(subject.base),
+        base_commit=_short(subject.base_commit),
+        judged_at=_short(subject.judged_at),
+        recommended=None if verdict.recommended is None else _short(verdict.recommended),
         entries=tuple(
             Entry(
-                label=one_line(row.label, _MAX_NAME),
+                label=_short(row.label),
                 rank=row.rank,
                 standing=row.standing,
                 composite=row.composite,
                 number=row.origin.number,
-                author=one_line(row.origin.author),
-                branch=one_line(row.origin.branch, _MAX_NAME),
-                commit=one_line(row.origin.commit),
+                author=_short(row.origin.author),
+                branch=_short(row.origin.branch),
+                commit=_short(row.origin.commit),
             )
             for row in verdict.ranking
         ),
     )
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _MAX_NAME and text.isprintable() else one_line(text, _MAX_NAME)
 
 
 def record_comment(record: Record) -> str:

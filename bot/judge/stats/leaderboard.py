@@ -15,6 +15,7 @@ from judge.stats.receipt import digest
 
 MOST_RATED = 100
 MOST_COMPARED = 10
+RESAMPLES = 2000
 HIGHEST_K = 5
 SCOPE = "This describes these contests only, as the judge saw them: eligible means breaks nothing, not correct."
 
@@ -101,7 +102,9 @@ def build(
         followed=Share(sum(followed), len(followed)) if merged else None,
         agents=tuple(agents),
         comparisons=tuple(
-            compare([a in winners[i] for i in shared], [b in winners[i] for i in shared], names=(a, b))
+            compare(
+                [a in winners[i] for i in shared], [b in winners[i] for i in shared], resamples=RESAMPLES, names=(a, b)
+            )
             for a, b in combinations(compared, 2)
             if (shared := [i for i in entered[a] if b in contests[i]])
         ),

@@ -19,6 +19,8 @@ _OUTCOMES = dict.fromkeys(_PASSES, True) | dict.fromkeys(_FAILS, False)
 # 12.0 is a whole number; 1.000 and 1,000 mean different numbers in different countries.
 _WHOLE = re.compile(r"\+?([0-9]{1,18})(?:[.,]00?)?")
 
+_JSON_START = re.compile(r'\s*(?:(?://|#).*\n\s*)*(?:\{|\[\s*[]\[{"0-9tf])')  # after comments, which get JSON's message
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -32,6 +34,7 @@ def read_outcomes(text: str, columns: Sequence[str] | None = None) -> Outcomes:
     first, second = columns or ("a", "b")
     if key(first) == key(second):
         raise InputError(f"`columns` names {code(first)} twice. Name two systems.")
+    text = _unfenced(text)
     document = _json(text)
     if document is None:
         return _outcome_table(read_sheet(text), columns)
@@ -45,6 +48,7 @@ def read_outcomes(text: str, columns: Sequence[str] | None = None) -> Outcomes:
 
 
 def read_tasks(text: str) -> list[Task]:
+    text = _unfenced(text)
     document = _json(text)
     if document is None:
         return _task_table(read_sheet(text))
@@ -59,11 +63,16 @@ def read_tasks(text: str) -> list[Task]:
     return tasks
 
 
+def _unfenced(text: str) -> str:
+    """Text pasted from a chat, without its Markdown fence. The lines keep their numbers."""
+    return re.sub(r"^```\w*(?=\r?$)", "", text, flags=re.MULTILINE)
+
+
 def _json(text: str) -> Any:
-    """None for text that does not start as JSON does."""
+    """None for text that does not look like JSON."""
     if not text.strip():
         raise InputError("It is empty. Give at least one task.")
-    if not re.match(r'\s*(\{|\[\s*[]\[{"0-9tf])', text):
+    if not _JSON_START.match(text):
         return None
     try:
         return json.loads(text, object_pairs_hook=_unique)
@@ -153,7 +162,9 @@ def _task(samples: str, correct: str, place: str) -> Task:
     def number(text: str, name: str) -> int:
         match = _WHOLE.fullmatch(text.strip())
         if not match:
-            raise InputError(f"{place}: `{name}` is {code(text, 40)}. Write a whole number, in digits alone.")
+            raise InputError(
+                f"{place}: `{name}` is {code(text, 40) if text else 'empty'}. Write a whole number, in digits alone."
+            )
         return int(match[1])
 
     return Task(number(samples, "samples"), number(correct, "correct"), place)
