@@ -70,3 +70,12 @@ def workspace(sandbox, tree):
         return made
 
     return make
+
+
+@pytest.fixture
+def storage(tmp_path, monkeypatch):
+    """The folder in which a local sandbox keeps everything."""
+    folder = tmp_path / "storage"
+    folder.mkdir()
+    monkeypatch.setattr("judge.sandbox.local.copies.make_storage", lambda: folder)
+    return folder

@@ -109,15 +109,10 @@ def test_a_test_reaches_the_network_when_that_is_granted(scene, workspace, real_
     assert reached(space.run(Job(command="python probe.py", timeout=60))) == with_the_network(real_kind)
 
 
-def test_no_job_finds_another_workspaces_tree(sandbox, tree, any_kind):
-    box = sandbox(any_kind)
-    name = f"rival-{os.urandom(6).hex()}"
+def test_no_job_finds_another_workspaces_tree(sandbox, tree, any_kind, storage):
+    box, name = sandbox(any_kind), "rivals-fix.py"
     box.prepare(tree({name: ""}), None)
-    places = {tempfile.gettempdir(), "/var/tmp"}
-    search = Job(
-        command=f"find /judge {' '.join(f'{place}/judge-sandbox-*' for place in places)} -maxdepth 4 -name {name} 2>&-",
-        timeout=60,
-    )
+    search = Job(command=f'find "$JUDGE_TREE/.." {storage} -name {name} 2>&-', timeout=60)
     space = box.prepare(tree(), search)
     assert [name in done.log for done in (space.setup, space.run(search))] == [any_kind == "process"] * 2
 

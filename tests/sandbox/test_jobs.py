@@ -58,7 +58,7 @@ def test_every_job_starts_from_the_state_after_set_up(workspace, any_kind):
         cp -p same-size stamp; printf X >same-size; touch -r stamp same-size
         rm kept; mkdir kept; mv a/b moved; ln -s /usr a/b; echo X >>"$HOME/tool"; mkfifo "$HOME/pipe"
         touch "$(printf 'odd\\n\\377name')" "${TMPDIR:-/tmp}/left"
-        python -c 'import os\nfor _ in range(1200): os.mkdir("nested"); os.chdir("nested")'
+        python -c 'import os\nfor _ in range(50): os.mkdir("n" * 99); os.chdir("n" * 99)'
         chmod 0 moved a/d a "$HOME" .
     """
     assert run(space, vandal).exit_code == 0
@@ -74,9 +74,17 @@ def test_files_are_laid_whatever_is_in_their_way(sandbox, tree, any_kind, tmp_pa
     (root / "file-link").symlink_to(outside / "file")
     (root / "other-link").symlink_to(outside)
     files = {
-        **{"was-file": None, "was-file/a": File(b"1"), "was-folder/a": None, "was-folder": File(b"2")},
-        **{"folder-link/file": File(b"3"), "file-link": File(b"4"), "other-link/file": None, "package/only.py": None},
-        **{"new-link": File(b"was-folder", "120000"), "run": File(b"echo 5", "100755"), "-é 'x'\n": File(b"")},
+        "was-file": None,
+        "was-file/a": File(b"1"),
+        "was-folder/a": None,
+        "was-folder": File(b"2"),
+        "folder-link/file": File(b"3"),
+        "file-link": File(b"4"),
+        "other-link/file": None,
+        "package/only.py": None,
+        "new-link": File(b"was-folder", "120000"),
+        "run": File(b"echo 5", "100755"),
+        "-é 'x'\n": File(b""),
     }
     space = sandbox(any_kind).prepare(root, None)
     command = "cat was-file/a was-folder folder-link/file file-link new-link; ./run; ls -d package stays ./-* 2>&-"
@@ -84,6 +92,19 @@ def test_files_are_laid_whatever_is_in_their_way(sandbox, tree, any_kind, tmp_pa
     assert [(path.name, path.read_text()) for path in outside.iterdir()] == [("file", "untouched")]
     with pytest.raises(InputError, match="not a path inside the tree"):
         run(space, "true", files={"../escape": File(b"")})
+
+
+def test_what_is_laid_for_a_set_up_stays_but_was_not_written_by_it(sandbox, tree, any_kind):
+    setup = Job(command="cp laid made", timeout=60, files={"laid": File(b"1"), "gone": None})
+    space = sandbox(any_kind).prepare(tree({"gone": ""}), setup)
+    assert (space.written, run(space, "ls").log) == ({"made"}, "laid\nmade\n")
+
+
+def test_a_name_too_long_for_the_disk_fails_only_its_own_job(workspace, any_kind):
+    space = workspace(any_kind)
+    done = run(space, "true", files={"x" * 300: File(b"")})
+    assert (done.exit_code, "name too long" in done.log) == (126, True)
+    assert run(space, "true").exit_code == 0
 
 
 def test_parallel_jobs_see_only_their_own_files(workspace, real_kind):
@@ -130,7 +151,8 @@ tempfile.TemporaryFile(dir="/tmp"), tempfile.TemporaryFile(dir="/dev/shm"), mult
 socket.gethostbyname(socket.gethostname())
 server = socket.create_server(("localhost", 0))
 socket.create_connection(server.getsockname())
-print(getpass.getuser(), *[line.split()[1] for line in open("/proc/self/status") if line.startswith(("CapEff", "NoNew"))])
+status = dict(line.split(":", 1) for line in open("/proc/self/status"))
+print(getpass.getuser(), status["CapEff"].strip(), status["NoNewPrivs"].strip())
 """
     assert run(workspace(real_kind, {"check.py": script}), "python check.py").log == "judge 0000000000000000 1\n"
 

@@ -25,7 +25,7 @@ RUNAWAYS = {
     "forks": ("processes", "for n in $(seq 200); do sleep 20 & done; wait"),
     "threads": (
         "processes",
-        "python3 -c 'import threading, time\nfor _ in range(60): threading.Thread(target=time.sleep, args=[20]).start()'",
+        "python3 -c 'import threading\nfor _ in range(60): threading.Timer(20, print).start()'",
     ),
     "files": ("disk", "for place in . ~ /tmp; do head -c 15M /dev/zero >$place/big; done; sleep 20"),
     "a file and a quick exit": ("disk", "head -c 40M /dev/zero >big"),
@@ -76,13 +76,16 @@ def test_a_hang_and_a_flood_cost_a_parallel_job_nothing(workspace, any_kind):
 DRIVER = """
 import json, pathlib, sys, tempfile
 from judge.sandbox import open_sandbox
+from judge.sandbox.local import copies
 from judge.sandbox.protocol import Job
 from judge.settings.sandbox import SandboxSettings
 
 limits, commands = json.load(sys.stdin)
 sandbox = open_sandbox(SandboxSettings(sandbox="bubblewrap", **limits), trusted=False)
-space = sandbox.prepare(pathlib.Path(tempfile.mkdtemp()), Job(command="mkdir a; echo 1 >a/b; chmod 0 a/b a", timeout=60))
+setup = Job(command="mkdir a; echo 1 >a/b; chmod 0 a/b a", timeout=60)
+space = sandbox.prepare(pathlib.Path(tempfile.mkdtemp()), setup)
 print(json.dumps([[done.limit, done.log[-20:]] for done in (space.run(Job(command=c, timeout=60)) for c in commands)]))
+copies.PATIENCE_SECONDS = 60
 sandbox.close()
 """
 

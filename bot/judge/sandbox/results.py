@@ -1,9 +1,11 @@
 """What leaves a sandbox, and how much of it: the log and the output files."""
 
+import errno
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from judge.sandbox.protocol import Completed
 from judge.settings.sandbox import MEBIBYTE
 
 MAX_OUTPUT_BYTES = 128 * MEBIBYTE
@@ -13,6 +15,13 @@ MAX_REPORT_FILES = 10_000
 SHORTEST_SECRET = 4
 CANNOT_EXECUTE = 126
 KILLED = 137  # as a shell reports SIGKILL
+
+
+def not_started(error: OSError) -> Completed:
+    """The result of a job whose own files or command cannot be used. Any other error is the machine's."""
+    if error.errno not in (errno.ENAMETOOLONG, errno.E2BIG, errno.EILSEQ):
+        raise error
+    return Completed(exit_code=CANNOT_EXECUTE, seconds=0, log=f"Cannot start the command: {error}")
 
 
 class Log:

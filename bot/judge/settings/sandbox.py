@@ -72,7 +72,7 @@ def _services(value: object) -> tuple[Service, ...]:
             raise InputError("It is not valid YAML. Write a name, and under it the service's `image`.") from None
     if isinstance(value, dict):
         value = [value] if "image" in value else list(value.values())
-    items = value if isinstance(value, list) else words(value or "")
+    items = value if isinstance(value, list) else text(value or "").replace(",", " ").split()
     if len(items) > MAX_SERVICES:
         raise InputError(f"There are more services than the limit of {MAX_SERVICES}.")
     return tuple(map(_service, items))

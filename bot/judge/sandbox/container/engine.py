@@ -47,7 +47,7 @@ class Engine:
         with explained("reach a Docker engine", "Start Docker, or set `DOCKER_HOST`."):
             self.api: Any = docker.from_env(timeout=REQUEST_SECONDS).api
         self._activity = activity
-        self._owner = secrets.token_hex(8)
+        self.owner = secrets.token_hex(8)
         self._images: dict[str, Image] = {}
         self._pulling = threading.Lock()
 
@@ -83,7 +83,7 @@ class Engine:
             log_config=docker.types.LogConfig(type="none"),
             **host,
         )
-        labels = {OWNER_LABEL: self._owner, EXPIRY_LABEL: str(math.ceil(time.time() + LEFTOVER_SECONDS))}
+        labels = {OWNER_LABEL: self.owner, EXPIRY_LABEL: str(math.ceil(time.time() + LEFTOVER_SECONDS))}
         created = self.api.create_container(
             image, host_config=host_config, labels=labels, use_config_proxy=False, **options
         )
@@ -119,7 +119,7 @@ class Engine:
 
     def _is_leftover(self, labels: dict[str, str]) -> bool:
         expiry = labels.get(EXPIRY_LABEL, "")
-        return labels[OWNER_LABEL] == self._owner or (expiry.isdecimal() and int(expiry) < time.time())
+        return labels[OWNER_LABEL] == self.owner or (expiry.isdecimal() and int(expiry) < time.time())
 
     def _remove_container(self, container: str) -> None:
         with suppress(*FAILURES):

@@ -1,19 +1,24 @@
 """The set-up's result becomes an image, and each job gets a fresh container of it."""
 
+import errno
+import os
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from docker.errors import APIError
+
 from judge.errors import InputError
 from judge.prose import code
-from judge.sandbox import environment
+from judge.sandbox import environment, overlay
 from judge.sandbox.activity import Activity
 from judge.sandbox.container import archives, caches, services
 from judge.sandbox.container.engine import Engine, explained
 from judge.sandbox.container.execution import Execution, idle_container
 from judge.sandbox.environment import CERTIFICATES, HOME, OUT, TREE
 from judge.sandbox.protocol import Completed, File, Job
-from judge.sandbox.results import Log
+from judge.sandbox.results import Log, not_started
 from judge.settings.sandbox import SandboxSettings
 
 MOST_LAYERS = 6
@@ -67,6 +72,10 @@ class ContainerWorkspace:
     def set_up(self, tree: Path, setup: Job | None) -> None:
         engine = self._engine
         with self._activity.task(), explained("prepare a container"):
+            try:
+                overlay.lay(tree, setup.files if setup else {})
+            except OSError as error:
+                self.setup = not_started(error)
             with idle_container(
                 engine, self._settings, engine.image(self._settings.image).id, online=False, seconds=0
             ) as container:
@@ -76,14 +85,19 @@ class ContainerWorkspace:
                     for path, file in accounts.items():
                         upload.add(path, file, owner=0)
                 self._commit(container)
-            if setup:
-                self.setup = self._execute(setup, setup=True)
+            if setup and not self.setup:
+                self.setup = self._execute(replace(setup, files={}), setup=True)
 
     def run(self, job: Job) -> Completed:
         if self.setup and self.setup.limit:
             return self.setup
         with self._activity.task(), explained("run a container"):
-            return self._execute(job, setup=False)
+            try:
+                return self._execute(job, setup=False)
+            except APIError as error:
+                if os.strerror(errno.ENAMETOOLONG).lower() not in str(error.explanation):
+                    raise
+                return not_started(OSError(errno.ENAMETOOLONG, error.explanation))
 
     def close(self) -> None:
         self._activity.stop()

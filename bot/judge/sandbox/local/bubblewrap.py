@@ -88,7 +88,7 @@ class Bubblewrap:
         arguments = [self._program, *_ISOLATION]
         for name, place in _WRITABLE.items():
             arguments += ["--bind", str(copy / name), place]
-        arguments += [*self._view.arguments(), *_identity_files(copy / "etc", online)]
+        arguments += self._view.arguments()
         if online:
             arguments += ["--share-net", *mounts.files([Path("/etc/resolv.conf")])]
             for name, path in certificates().items():
@@ -96,10 +96,9 @@ class Bubblewrap:
                 arguments += ["--ro-bind", str(path), variables[name]]
         if setup and self._trusted:
             arguments += mounts.files([Path("/etc/pip.conf")])
-        arguments += ["--remount-ro", "/", "--chdir", TREE]
         env = job_variables(job, {**variables, **given}, toolchains.search_path())
         watchdog = Watchdog(self._settings, copy, size)
-        process, init = _start(arguments, ["/bin/sh", "-c", self._init_script(), job.command], env)
+        process, init = _start(arguments, ["/bin/sh", "-c", self._init_script(), job.command], env, _etc(online))
         assert process.stdin
         with process.stdin:  # closing it lets the job begin
             group = cgroup.confine(init, 2 * self._settings.max_processes)
@@ -119,35 +118,41 @@ class Bubblewrap:
         return mounts.View(self._hidden)
 
 
-def _start(arguments: list[str], command: list[str], env: dict[str, str]) -> tuple[subprocess.Popen[bytes], int]:
+def _start(
+    arguments: list[str], command: list[str], env: dict[str, str], files: Mapping[str, bytes]
+) -> tuple[subprocess.Popen[bytes], int]:
+    """Returns bubblewrap, and the number of the namespace's first process."""
     reader, writer = os.pipe()
+    descriptors = [writer]
     with os.fdopen(reader, "rb") as information:
         try:
+            for path, content in files.items():
+                descriptors.append(os.memfd_create(path))
+                os.pwrite(descriptors[-1], content, 0)
+                arguments = [*arguments, "--file", str(descriptors[-1]), path]
             process = subprocess.Popen(
-                [*arguments, "--info-fd", str(writer), *command],
+                [*arguments, "--remount-ro", "/", "--chdir", TREE, "--info-fd", str(writer), *command],
                 env=env,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                pass_fds=[writer],
+                pass_fds=descriptors,
                 start_new_session=True,
             )
         finally:
-            os.close(writer)
+            for descriptor in descriptors:
+                os.close(descriptor)
         if answer := information.read():
             return process, json.loads(answer)["child-pid"]
     raise InfrastructureError(f"Bubblewrap did not start: {code(process.communicate()[0].decode(errors='replace'))}.")
 
 
-def _identity_files(folder: Path, online: bool) -> list[str]:
+def _etc(online: bool) -> dict[str, bytes]:
     """The job's user and host names. With the network come the machine's names for other hosts."""
-    hosts = Path("/etc/hosts")
-    arguments = []
-    for name, content in _ETC.items():
-        more = hosts.read_bytes() if online and name == "hosts" and hosts.exists() else b""
-        (folder / name).write_bytes(content.encode() + more)
-        arguments += ["--ro-bind", str(folder / name), f"/etc/{name}"]
-    return arguments
+    files = {f"/etc/{name}": content.encode() for name, content in _ETC.items()}
+    if online and Path("/etc/hosts").exists():
+        files["/etc/hosts"] += Path("/etc/hosts").read_bytes()
+    return files
 
 
 def _working_program() -> str:

@@ -1,6 +1,5 @@
 """Running jobs on this machine, each in a working copy that is restored before its next use."""
 
-import errno
 import os
 import selectors
 import shutil
@@ -8,20 +7,20 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from judge.errors import InfrastructureError
 from judge.prose import code
-from judge.sandbox import environment
+from judge.sandbox import environment, mirror, overlay
 from judge.sandbox.activity import Activity
-from judge.sandbox.local import copies, mirror, toolchains
+from judge.sandbox.local import copies, toolchains
 from judge.sandbox.local.copies import apart
 from judge.sandbox.local.launcher import Launch, Launcher
 from judge.sandbox.protocol import Completed, Job, Limit
-from judge.sandbox.results import CANNOT_EXECUTE, KILLED, Log
+from judge.sandbox.results import KILLED, Log, not_started
 from judge.settings.sandbox import SandboxSettings
 
 POLL_SECONDS = 0.1
@@ -55,7 +54,7 @@ class LocalSandbox:
     def close(self) -> None:
         self._activity.stop()
         if self._storage:
-            apart(mirror.remove, self._storage)
+            copies.discard(self._storage)
             self._storage = None
 
 
@@ -75,14 +74,20 @@ class LocalWorkspace:
     def set_up(self, tree: Path, setup: Job | None) -> None:
         with self._activity.task():
             copy = self._idle[0]
-            (copy / "home").mkdir(parents=True)
+            for name in ("home", *copies.SCRATCH):
+                (copy / name).mkdir(parents=True)
             shutil.move(tree, copy / "tree")
             toolchains.lend_user_packages(copy / "home")
+            try:
+                overlay.lay(copy / "tree", setup.files if setup else {})
+            except OSError as error:
+                self.setup = not_started(error)
             before, self._size = apart(mirror.survey, copy)
-            if setup:
-                self.setup = self._execute(setup, copy, setup=True)
+            if setup and not self.setup:
+                self.setup = self._execute(replace(setup, files={}), copy, setup=True)
                 for name in copies.SCRATCH:
-                    apart(mirror.remove, copy / name)
+                    mirror.remove(str(copy / name))
+                    (copy / name).mkdir()
                 self._record_setup(self.setup, copy, before)
             copy.rename(self._pristine)
             copy.with_suffix(".index").rename(self._pristine.with_suffix(".index"))
@@ -112,7 +117,10 @@ class LocalWorkspace:
 
     def close(self) -> None:
         self._activity.stop()
-        apart(mirror.remove, self._folder)
+        storage = self._folder.parent
+        with suppress(FileNotFoundError):
+            # Moved out first, since the sandbox's own removal may begin before this one has ended.
+            copies.discard(self._folder.rename(storage.with_name(f"{storage.name}-{self._folder.name}")))
 
     @contextmanager
     def _working_copy(self) -> Iterator[Path]:
@@ -129,17 +137,13 @@ class LocalWorkspace:
 
     def _execute(self, job: Job, copy: Path, *, setup: bool) -> Completed:
         self._activity.check()
-        for name in copies.SCRATCH:
-            (copy / name).mkdir()
         given = self._sandbox.borrowed.variables(setup=setup)
         try:
-            copies.lay(copy / "tree", job.files)
+            overlay.lay(copy / "tree", job.files)
             started = time.monotonic()
             launch = self._sandbox.launcher.launch(job, copy, self._size, given, setup=setup)
         except OSError as error:
-            if error.errno not in (errno.ENAMETOOLONG, errno.E2BIG, errno.ENOENT):
-                raise
-            return Completed(exit_code=CANNOT_EXECUTE, seconds=0, log=f"Cannot start the command: {error}")
+            return not_started(error)
         log = Log(self._sandbox.borrowed.secrets)
         limit = self._supervise(launch, log, started + job.timeout)
         seconds = time.monotonic() - started

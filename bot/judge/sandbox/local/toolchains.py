@@ -57,7 +57,8 @@ def needed(hidden: Sequence[Path]) -> set[Path]:
         if folder in seen or not os.access(folder, os.R_OK | os.X_OK) or not folder.is_dir():
             continue
         seen.add(folder)
-        if not _is_toolchain(folder.parent) and any(folder.resolve().is_relative_to(other) for other in hidden):
+        whole = folder.name in _PROGRAM_FOLDERS and _is_toolchain(folder.parent)
+        if not whole and any(folder.resolve().is_relative_to(other) for other in hidden):
             continue
         found.update(_with_prefix(folder, hidden))
         pending += _base_interpreter(folder.parent)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from judge.sandbox.local import mirror
+from judge.sandbox import mirror
 from judge.sandbox.local.copies import apart
 from judge.sandbox.protocol import Limit
 from judge.settings.sandbox import SandboxSettings

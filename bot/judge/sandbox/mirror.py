@@ -13,7 +13,11 @@ import stat
 import sys
 import time
 
-Stamp = tuple[int, int]  # inode, change time
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Stamp = int  # inode and change time in one number
 Index = dict[str, dict[str, int]]  # folder -> name -> mode; paths start with "/", and the root is ""
 
 BLOCK = 4096
@@ -73,41 +77,62 @@ def survey(root: str) -> tuple[dict[str, Stamp], int]:
 
 def restore(pristine: str, copy: str) -> None:
     """Make `copy` hold what `pristine` holds and nothing else. It starts as an empty folder."""
-    with open(f"{pristine}.index", "rb") as file:
-        index: Index = marshal.loads(file.read())
-    before = _load_stamps(copy)
-    after: dict[str, Stamp] = {}
-    for folder, wanted in index.items():
-        descriptor = os.open(copy + folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-        missing = dict(wanted)
-        for entry in list(os.scandir(descriptor)):
-            path, status = f"{folder}/{entry.name}", entry.stat(follow_symlinks=False)
-            mode = wanted.get(entry.name, 0)
-            if before.get(path) == (stamp := (status.st_ino, status.st_ctime_ns)):
-                after[path] = stamp
-            elif stat.S_ISDIR(mode) and stat.S_ISDIR(status.st_mode):
-                _reset_folder(copy + path, mode)
-            else:
-                remove(copy + path)
-                continue
-            del missing[entry.name]
+    index: Index = _load(f"{pristine}.index")
+    stamps: dict[str, Stamp] = _load(f"{copy}.stamps")
+    grown = len(stamps) != 1 + sum(map(len, index.values()))
+    suspect = set(index) if grown else _touched_folders(copy, stamps)
+    if not suspect:
+        return
+    for folder, wanted in index.items():  # parents come first, so that no path leads through a link
+        if folder not in suspect:
+            continue
+        missing = _clear(copy, folder, wanted, stamps)
         for name, mode in missing.items():
-            _copy(f"{pristine}{folder}/{name}", f"{copy}{folder}/{name}", mode)
-            after[f"{folder}/{name}"] = _stamp(os.lstat(name, dir_fd=descriptor))
-        if missing or folder not in after:
-            original = os.lstat(pristine + folder)
-            os.utime(descriptor, ns=(original.st_atime_ns, original.st_mtime_ns))
-        after[folder] = _stamp(os.fstat(descriptor))
-        os.close(descriptor)
-    _save(f"{copy}.stamps", after)
+            path = f"{folder}/{name}"
+            _copy(pristine + path, copy + path, mode)
+            stamps[path] = _stamp(os.lstat(copy + path))
+            suspect.add(path)
+        original = os.lstat(pristine + folder)
+        os.utime(copy + folder, ns=(original.st_atime_ns, original.st_mtime_ns))
+        stamps[folder] = _stamp(os.lstat(copy + folder))
+    with open(os.open(f"{copy}.stamps", os.O_WRONLY | os.O_CREAT), "wb") as file:  # truncating would force a flush
+        file.write(marshal.dumps(stamps))
     _await_tick(f"{copy}.stamps")
+
+
+def _touched_folders(copy: str, stamps: dict[str, Stamp]) -> set[str]:
+    """Each path that has changed, and its folder. A new name changes the folder that holds it."""
+    touched = set()
+    root = os.open(copy, os.O_RDONLY)
+    for path, stamp in stamps.items():
+        try:
+            same = _stamp(os.lstat(path[1:] or ".", dir_fd=root)) == stamp
+        except OSError:
+            same = False
+        if not same:
+            touched |= {path, path.rpartition("/")[0]}
+    os.close(root)
+    return touched
+
+
+def _clear(copy: str, folder: str, wanted: dict[str, int], stamps: dict[str, Stamp]) -> dict[str, int]:
+    """Remove from one folder what was changed or added. Returns what it then lacks."""
+    missing = dict(wanted)
+    for entry in list(os.scandir(copy + folder)):
+        status = entry.stat(follow_symlinks=False)
+        if stamps.get(f"{folder}/{entry.name}") == _stamp(status):
+            del missing[entry.name]
+        elif stat.S_ISDIR(wanted.get(entry.name, 0)) and stat.S_ISDIR(status.st_mode):
+            _reset_folder(entry.path, missing.pop(entry.name))
+        else:
+            remove(entry.path)
+    return missing
 
 
 def keep_caches(pristine: str, copy: str) -> int:
     """Add to `pristine` what compilers cached in `copy` about untouched sources. Returns the size added."""
-    with open(f"{pristine}.index", "rb") as file:
-        index: Index = marshal.loads(file.read())
-    stamps = _load_stamps(copy)
+    index: Index = _load(f"{pristine}.index")
+    stamps: dict[str, Stamp] = _load(f"{copy}.stamps")
     size = 0
     folders = [""]
     while folders:
@@ -120,7 +145,8 @@ def keep_caches(pristine: str, copy: str) -> int:
                 folders.append(path)
             elif path not in stamps and _is_cache(copy, path, stamps) and entry.is_file(follow_symlinks=False):
                 size += _adopt(pristine, copy, path, index)
-    _save(f"{pristine}.index", index)
+    if size:
+        _save(f"{pristine}.index", index)
     return size
 
 
@@ -156,6 +182,8 @@ def _is_cache(copy: str, path: str, stamps: dict[str, Stamp]) -> bool:
 
 def _adopt(pristine: str, copy: str, path: str, index: Index) -> int:
     """Only ever adds, since other copies may be restored from `pristine` meanwhile."""
+    if not os.access(copy + path, os.R_OK):
+        return 0
     folder = ""
     *parents, name = path[1:].split("/")
     for parent in parents:
@@ -165,7 +193,7 @@ def _adopt(pristine: str, copy: str, path: str, index: Index) -> int:
         if folder not in index:
             os.makedirs(pristine + folder, exist_ok=True)
             index[folder] = {}
-    if name in index[folder] or not os.access(copy + path, os.R_OK):
+    if name in index[folder]:
         return 0
     index[folder][name] = stat.S_IFREG | os.lstat(copy + path).st_mode & 0o777
     os.rename(copy + path, pristine + path)
@@ -207,27 +235,29 @@ def _await_tick(path: str) -> None:
 
 
 def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_ino, status.st_ctime_ns
+    return status.st_ino << 64 | status.st_ctime_ns
 
 
 def _blocks(size: int) -> int:
     return max(1, -(-size // BLOCK)) * BLOCK
 
 
-def _load_stamps(copy: str) -> dict[str, Stamp]:
-    if not os.path.exists(f"{copy}.stamps"):
+def _load(path: str) -> "dict[str, Any]":
+    if not os.path.exists(path):
         return {}
-    with open(f"{copy}.stamps", "rb") as file:
-        return dict(marshal.loads(file.read()))
+    with open(path, "rb") as file:
+        content: dict[str, Any] = marshal.loads(file.read())
+    return content
 
 
-def _save(path: str, value: Index | dict[str, Stamp]) -> None:
+def _save(path: str, index: Index) -> None:
     with open(f"{path}.new", "wb") as file:
-        file.write(marshal.dumps(value))
+        file.write(marshal.dumps(index))
     os.replace(f"{path}.new", path)
 
 
-if __name__ == "__main__":
+def main() -> None:
+    """Call the function named on the command line, and print its result."""
     try:
         sys.stdout.buffer.write(marshal.dumps(globals()[sys.argv[1]](*sys.argv[2:])))
     except OSError as error:

@@ -1,0 +1,25 @@
+# Every test run gets a PostgreSQL server of its own on localhost, which no rival can reach.
+name: Judge
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, ready_for_review, closed]
+permissions: {}
+jobs:
+  judge:
+    runs-on: ubuntu-latest
+    permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
+    steps:
+      - uses: OWNER/agent-pr-judge@v1
+        env:
+          DATABASE_URL: postgresql://postgres:throwaway@localhost/postgres
+        with:
+          setup: pip install -e '.[test]'
+          test: pytest
+          env: DATABASE_URL
+          services: |
+            postgres:
+              image: postgres:17
+              env:
+                POSTGRES_PASSWORD: throwaway
+              # Over TCP: while the image prepares its data, a temporary server answers on the socket.
+              ready: pg_isready --host localhost
