@@ -2,7 +2,7 @@
 
 import sys
 
-from judge.cli.main import COMMANDS, main
+from judge.cli.main import COMMANDS, run
 
 arguments = sys.argv[1:]
-sys.exit(main(arguments if arguments and arguments[0] in COMMANDS else ["problem", *arguments]))
+run(arguments if arguments and arguments[0] in COMMANDS else ["problem", *arguments])

@@ -1,6 +1,7 @@
 """`judge`: picks the command and turns failures into messages and exit codes."""
 
 import argparse
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -49,5 +50,9 @@ def main(argv: Sequence[str]) -> int:
         return 128 + signal.SIGINT
 
 
-def run() -> None:
-    sys.exit(main(sys.argv[1:]))
+def run(argv: Sequence[str] | None = None) -> None:
+    # Verdicts are UTF-8 in any locale, and a name that is not must not cost one.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(main(sys.argv[1:] if argv is None else argv))

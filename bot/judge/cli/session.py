@@ -10,16 +10,16 @@ from functools import partial
 from pathlib import Path
 
 from judge.cache import Cache
+from judge.cli.model import open_model
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
 from judge.evidence.planner import Planner
 from judge.evidence.suites import choose_suites
 from judge.files import decode
 from judge.git import Repository
-from judge.git.diff import unified_diff
 from judge.model.contest import Contest
 from judge.model.evidence import Evidence
-from judge.model.verdict import DEFAULT_WEIGHTS, ModelReview, Override, Scoresheet, Standing, Verdict
+from judge.model.verdict import DEFAULT_WEIGHTS, Override, Scoresheet, Verdict
 from judge.pipeline import Pipeline
 from judge.prose import code
 from judge.ranking import decide
@@ -132,30 +132,6 @@ def open_session(
         yield Session(Pipeline(contest, planners, executor), lambda: next((s.name for s in sandboxes.values()), ""))
 
 
-def _consult(pipeline: Pipeline, repository: Repository, sheet: Scoresheet, settings: Settings) -> ModelReview | None:
-    if not settings.llm_url and not settings.llm_model:
-        return None
-    from judge.evidence.examples.extract import visible
-    from judge.llm import consult, open_client
-
-    client = open_client(settings, settings.cache_dir)
-    if client is None:
-        return None
-    contest, example = pipeline.contest, pipeline.example_test()
-    eligible = [card.label for card in sheet.cards if card.standing is Standing.ELIGIBLE]
-    return consult(
-        client,
-        issue=visible(contest.issue_text),
-        sheet=sheet,
-        diffs={
-            p.label: unified_diff(repository, contest.base_tree, p.tree) for p in contest.patches if p.label in eligible
-        },
-        example_test=example,
-        trial=partial(pipeline.trial, example[0] if example else "", eligible),
-        max_calls=settings.llm_max_calls,
-    )
-
-
 def _from_shards(
     contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, paths: Sequence[Path]
 ) -> tuple[Pipeline, Scoresheet]:
@@ -181,6 +157,7 @@ def judge_contest(
     keep: Callable[[Evidence], None] | None = None,
 ) -> Verdict:
     """With `shards`, nothing runs. `keep` is handed the evidence before it is scored."""
+    model = open_model(settings)
     with ExitStack() as stack:
         if shards is None:
             session = stack.enter_context(
@@ -195,7 +172,7 @@ def judge_contest(
             sheet = score(evidence)
         else:
             pipeline, sheet = _from_shards(contest, repository, settings, prefer_container, shards)
-        review = _consult(pipeline, repository, sheet, settings)
+        review = model(pipeline, repository, sheet) if model else None
     return decide(sheet, settings, overrides=overrides, review=review)
 
 

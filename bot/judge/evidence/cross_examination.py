@@ -1,7 +1,7 @@
 """Each candidate's new tests, on the base and on every rival."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -70,14 +70,29 @@ class Exam:
 
 
 def _answers(ledger: Ledger, exam: Exam, rival: Submission) -> dict[str, Case | None]:
-    """The rival's result for each test that gave a steady one. None is a pass that cannot be believed."""
+    """The rival's result for each test that gave one. None is a pass that cannot be believed."""
+    if rival.code == exam.author.code:
+        return {id: case for id, (case, _) in exam.own.passing.items()}
     results = exam.results(ledger, rival) or {}
-    answers = {id: case for id in exam.own.passing if passed(case := results.get(id)) or failed(case)}
-    if any(failed(case) and not _LACKS_NAME.match(case.message) for case in answers.values() if case):
-        again = exam.results(ledger, rival, attempt=1) or {}
-        answers = {id: case for id, case in answers.items() if passed(case) or not passed(again.get(id))}
+    answers: dict[str, Case | None] = {
+        id: case for id in exam.own.passing if passed(case := results.get(id)) or failed(case)
+    }
     run = exam.run(ledger, rival)
     return dict.fromkeys(answers) if run and equal_to_anything(run, exam.author.tag, rival) else answers
+
+
+def _steady_answers(ledger: Ledger, exam: Exam, rivals: Sequence[Submission]) -> dict[str, dict[str, Case | None]]:
+    """A failure that could cap a score, because a second fix passes the test, must happen twice."""
+    answers = {rival.label: _answers(ledger, exam, rival) for rival in rivals}
+    others = [answers[rival.label] for rival in rivals if rival.code != exam.author.code]
+    seconded = {id for each in others for id, case in each.items() if passed(case) or ledger.partial}
+    for rival in rivals:
+        if doubted := [id for id, case in answers[rival.label].items() if failed(case) and id in seconded]:
+            again = exam.results(ledger, rival, attempt=1) or {}
+            for id in doubted:
+                if passed(again.get(id)):
+                    del answers[rival.label][id]
+    return answers
 
 
 def _is_tied(case: Case | None, place: Located | None, author: Submission, issue: str) -> bool:
@@ -107,12 +122,7 @@ def cross_examine(
 ) -> list[Probe]:
     author = exam.author
     on_base = exam.results(ledger, None)
-    answers: Mapping[str, Mapping[str, Case | None]] = {
-        rival.label: {id: case for id, (case, _) in exam.own.passing.items()}
-        if rival.code == author.code
-        else _answers(ledger, exam, rival)
-        for rival in rivals
-    }
+    answers = _steady_answers(ledger, exam, rivals)
     if on_base is None:
         return []
     probes = []

@@ -27,6 +27,7 @@ class Ledger:
     base: BaseFiles
     runs: Mapping[str, Run]
     touched: tuple[str, ...]  # the base's test files that any candidate changed
+    partial: bool = False  # a shard cannot see what the others will make worth a second run, so it makes them all
     by_exit_code: bool = False  # the base wrote no report, so the command as a whole is the one test
     wanted: dict[str, RunSpec] = field(default_factory=dict)
 

@@ -67,7 +67,7 @@ class Planner:
 
     def ledger(self, runs: Mapping[str, Run]) -> Ledger:
         touched = {c.path for submission in self.submissions for c in submission.changed_test_files if c.before}
-        return Ledger(self.suite, self.base, runs, tuple(sorted(touched)))
+        return Ledger(self.suite, self.base, runs, tuple(sorted(touched)), partial=self.only is not None)
 
     def review(self, runs: Mapping[str, Run]) -> Findings:
         ledger = self.ledger(runs)
@@ -101,7 +101,7 @@ class Planner:
         accepted, acceptance_probes = acceptance_tests(ledger, base, self._acceptance, running)
         probes += acceptance_probes
         probes += [probe for exam in exams for probe in cross_examine(ledger, base, exam, running, self._issue)]
-        probes += examples(ledger, self.contest.issue_text, running, every_rerun=self.only is not None)
+        probes += examples(ledger, self.contest.issue_text, running)
 
         parts = {}
         for each in judged:

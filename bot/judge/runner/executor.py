@@ -109,7 +109,7 @@ class Executor:
             trusted=spec.trusted,
         )
         completed = workspace.run(job)
-        self._progress(f"Ran {spec.about} ({completed.seconds:.1f} s)")
+        self._progress(f"Ran {spec.about} ({completed.seconds:.2f} s)")
         return _as_run(completed, job.timeout)
 
     def _key(self, spec: RunSpec) -> str:

@@ -97,8 +97,7 @@ def _probe(step: Step, base: _Outcome, given: Mapping[str, _Outcome], issue: str
     )
 
 
-def examples(ledger: Ledger, issue: str, submissions: Sequence[Submission], every_rerun: bool) -> list[Probe]:
-    """`every_rerun` is for a shard, which cannot know whether another shard's candidate changes an outcome."""
+def examples(ledger: Ledger, issue: str, submissions: Sequence[Submission]) -> list[Probe]:
     steps = _steps(issue)
     overlay = _overlay(steps, ledger.base.paths, ledger.suite.directory)
 
@@ -108,11 +107,12 @@ def examples(ledger: Ledger, issue: str, submissions: Sequence[Submission], ever
         return _outcomes(run) if run else {}
 
     base = outcomes(None) if overlay else {}
-    if all(outcome.raised in _UNRUNNABLE for outcome in base.values()):
+    acts = (index for index, step in enumerate(steps) if not step.source.startswith(("import ", "from ")))
+    if all(base[index].raised in _UNRUNNABLE for index in acts if index in base):
         return []
     given = {submission.label: outcomes(submission) for submission in submissions}
     # What differs between two runs on the base, such as a time or a random value, says nothing of a candidate.
-    again = outcomes(None, attempt=1) if every_rerun or any(each and each != base for each in given.values()) else {}
+    again = outcomes(None, attempt=1) if ledger.partial or any(each and each != base for each in given.values()) else {}
     probes = (
         _probe(
             step, base[index], {label: each[index] for label, each in given.items() if index in each}, visible(issue)
