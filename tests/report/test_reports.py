@@ -59,6 +59,12 @@ def test_a_problem_has_no_talk_of_merging(changes):
     assert "merge" not in (Rendered(render_markdown(verdict)).text + render_text(verdict)).lower()
 
 
+def test_what_holds_up_the_merge_is_not_folded():
+    below = best(gate=False, gate_state="failure", gate_reason="Below the minimum.")
+    for changes, sentence in ((best(notes=HELD), "Rewrites a test."), (below, "Below the minimum.")):
+        assert sentence in render_markdown(replace(USUAL, **changes)).partition("<details>")[0]
+
+
 def crowd(size):
     rows = tuple(replace(SECOND, label=f"#{n}", rank=n, log="a line\n" * 100) for n in range(200, 200 + size))
     return replace(samples.everything(), ranking=(BEST, *rows))
@@ -72,6 +78,8 @@ def test_a_long_verdict_is_shortened_by_sections(limit):
     assert page.text.strip().startswith("Merge #102")
     assert "Shortened to fit" in page.text
     assert "(https://example.com/runs/1)" in body
+    if limit == 2000:
+        assert read_record(body) == replace(record_of(crowd(50)), entries=())
     if limit >= 30_000:
         assert read_record(body) == record_of(crowd(50))
         assert "#249" in page.text

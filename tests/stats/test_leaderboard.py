@@ -78,7 +78,7 @@ def test_local_contests_are_told_apart_without_an_issue():
     [
         ("Some-Agent[bot]", "fix-1", "some-agent"),
         ("maintainer", "codex/fix-parser", "codex"),
-        ("", "night/fix", "night"),
+        ("", "origin/night/fix", "night"),
         ("Runner[bot]", "codex/x", "Ours"),
         ("maintainer", "Lab/x", "Lab"),
     ],
@@ -86,6 +86,12 @@ def test_local_contests_are_told_apart_without_an_issue():
 def test_who_an_attempt_belongs_to(author, branch, expected):
     entry = Entry(label="#1", rank=1, standing=Standing.ELIGIBLE, author=author, branch=branch)
     assert agent_of(entry, {"runner": "Ours", "lab/": "Lab"}) == expected
+
+
+def test_one_persons_branches_are_told_apart_by_prefix():
+    record = contest(1, "me", "me", "me")
+    entries = (replace(e, branch=name) for e, name in zip(record.entries, ("fast/x", "slow/x", "x"), strict=True))
+    assert list(agents(build([replace(record, entries=tuple(entries))], {}))) == ["fast", "slow", "me"]
 
 
 def season(generator, strengths, contests, size):

@@ -15,13 +15,18 @@ def render_markdown(
     verdict: Verdict, *, templates: Mapping[str, str] | None = None, limit: int | None = None, full_url: str = ""
 ) -> str:
     """`templates` holds the repository's own, by file name. Past `limit` characters, sections are left out."""
-    record = f"\n{record_comment(record_of(verdict))}\n"
-    if limit is not None and len(record) > limit // 2:
-        record = ""  # the reader's part comes before statistics
+    record = _record(verdict, limit)
     notice = _notice(full_url)
     space = None if limit is None else limit - len(f"{MARKER}\n\n{record}")
     page = _page(verdict, templates or {}, space, len(notice))
     return f"{MARKER}\n{page.text}{notice * page.shortened}\n{record}"
+
+
+def _record(verdict: Verdict, limit: int | None) -> str:
+    """The reader gets half of the room at least. Even without entries, a record tells a later run from an earlier."""
+    whole = record_of(verdict)
+    lines = (f"\n{record_comment(record)}\n" for record in (whole, replace(whole, entries=())))
+    return next((line for line in lines if limit is None or len(line) <= limit // 2), "")
 
 
 def _page(verdict: Verdict, templates: Mapping[str, str], space: int | None, notice: int) -> Page:

@@ -49,6 +49,7 @@ def context(verdict: Verdict, room: Room) -> dict[str, object]:
         "room": room,
         "headline": wording.headline(verdict),
         "confidence": wording.confidence(verdict),
+        "obstacles": wording.obstacles(verdict),
         "best": wording.recommended_row(verdict),
         "rows": rows,
         "noun": _noun(verdict),

@@ -52,6 +52,16 @@ def _waits(row: Row, verdict: Verdict) -> bool:
     return verdict.require_approval and not row.origin.approved_by and any(note.holds for note in row.notes)
 
 
+def obstacles(verdict: Verdict) -> list[str]:
+    """Why the recommended candidate cannot be merged as it stands."""
+    best = recommended_row(verdict)
+    if best is None:
+        return []
+    if best.gate is False and best.gate_reason:
+        return [best.gate_reason]
+    return [note.text for note in best.notes if note.holds][:3] if _waits(best, verdict) else []
+
+
 def branch(row: Row) -> str:
     """The branch, where the label does not already say it."""
     return code(row.origin.branch, 60) if row.origin.branch and row.origin.branch not in row.label else ""

@@ -7,18 +7,20 @@ from judge.report.record import Entry, Record
 
 # These agents also open pull requests under their user's name, so the branch says more than the author.
 _AGENT_BRANCH = re.compile(r"(claude|codex|copilot|cursor|devin|jules|openhands)[/-]", re.IGNORECASE)
+_REF_PREFIX = re.compile(r"^(refs/heads/|(refs/remotes/)?origin/)")
 
 
-def agent_of(entry: Entry, mapping: Mapping[str, str]) -> str:
-    """`mapping` is the `agents` setting: an author or a branch prefix, and its agent. The first match counts."""
-    branch = entry.branch or entry.label
+def agent_of(entry: Entry, mapping: Mapping[str, str], *, one_author: bool = False) -> str:
+    """`mapping` is the `agents` setting. With `one_author`, all candidates have the same, so it tells nothing."""
+    branch = _REF_PREFIX.sub("", entry.branch or entry.label)
     author = _login(entry.author)
     for pattern, agent in mapping.items():
         if (author and _login(pattern) == author) or branch.lower().startswith(pattern.lower().rstrip("*")):
             return agent
     if known := _AGENT_BRANCH.match(branch):
         return known[1].lower()
-    return author or branch.partition("/")[0]
+    prefix, slash, _ = branch.partition("/")
+    return prefix if not author or (one_author and slash) else author
 
 
 def _login(author: str) -> str:

@@ -1,5 +1,6 @@
 """How each agent has done over many contests. These fields are the saved JSON: add to them, never rename or remove."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -61,7 +62,8 @@ def build(
     unique = distinct(records)
     # A lone pull request usually gets a comment only when it fails, so counting those would slander its agent.
     counted = [record for record in unique if len(record.entries) > 1]
-    contests = [_by_agent(record, mapping) for record in counted]
+    one_author = len({entry.author for record in counted for entry in record.entries}) == 1
+    contests = [_by_agent(record, mapping, one_author) for record in counted]
     entered: dict[str, list[int]] = defaultdict(list)
     for index, contest in enumerate(contests):
         for agent in contest:
@@ -91,7 +93,7 @@ def build(
             merged=Share(taken, len(decided)) if merged else None,
         )
 
-    agents = sorted(map(summary, busiest), key=lambda agent: (not agent.rating, -(agent.rating or _UNRATED).value))
+    agents = sorted(map(summary, busiest), key=lambda agent: -agent.rating.value if agent.rating else math.inf)
     followed = [any(map(_is_first, entries)) for entries in decisions if entries]
     compared = [agent.name for agent in agents if agent.name in busiest[:MOST_COMPARED]]
     return Leaderboard(
@@ -111,13 +113,10 @@ def build(
     )
 
 
-_UNRATED = Rating(0, 0, 0)
-
-
-def _by_agent(record: Record, mapping: Mapping[str, str]) -> Attempts:
+def _by_agent(record: Record, mapping: Mapping[str, str], one_author: bool) -> Attempts:
     attempts = defaultdict(list)
     for entry in record.entries:
-        attempts[agent_of(entry, mapping)].append(entry)
+        attempts[agent_of(entry, mapping, one_author=one_author)].append(entry)
     return dict(attempts)
 
 
