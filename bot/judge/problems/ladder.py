@@ -38,6 +38,8 @@ def parse_tier(text: str) -> Tier | None:
     plain = "".join(text[:200].lower().split()).translate(str.maketrans("²³ⁿ", "23n", "·×*₂"))
     if plain in _WORDS:
         return _WORDS[plain]
+    if plain.isalpha() and plain not in ("n", "logn", "nlogn"):
+        return None  # a word, not a product of sizes
     plain = re.sub(r"^[oθ]\((.*)\)$", r"\1", plain)
     plain = re.sub(r"(?:log2?|lg)(?:\([a-z](?:\+[a-z])?\)|[a-z])", "L", plain)
     plain = re.sub(r"\([a-z]\+[a-z]\)|[a-z]", "n", plain)

@@ -85,6 +85,9 @@ class Runner:
                     py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
             self._workspace = sandbox.prepare(harness.parent, None)
 
+    def close(self) -> None:
+        self._workspace.close()
+
     def _ask(
         self, source: str, entrypoint: str, calls: Sequence[str], series: Sequence[Series], seconds: float
     ) -> tuple[list[bytes], Completed]:

@@ -90,12 +90,13 @@ def _read(trace: Trace) -> _Reading | None:
     site = max(fits, key=lambda site: (fits[site].low, fits[site].clear, last[site]))
     low = fits[site].low
     # An unclear site can only hide a higher class if it does about as much work as the clear one.
-    high = max(found.high for other, found in fits.items() if other == site or last[other] > last[site])
+    hiding = [other for other in fits if last[other] > last[site] and fits[other].high > fits[site].high]
+    site = max(hiding, key=last.__getitem__, default=site)
     if points[-1].ending == "raised" and low is Tier.CONSTANT:
         return None  # the input was refused
     ran_away = trace.points[-1].ending == "exhausted" and low < Tier.QUADRATIC
     return _Reading(
-        fit=Fit(low, high),
+        fit=Fit(low, fits[site].high),
         site=site,
         points=points,
         cut_short=_cut_short(points),

@@ -55,7 +55,8 @@ def _is_exponential(curve: Curve) -> bool:
 def _sublinear(curve: Curve) -> Fit:
     steps = [steps for n, steps in curve if n >= 4]
     top = [steps for _, steps in _top(curve, 16 if curve[-1][0] < 10_000 else 1024)]
-    if min(top) == max(top):
+    levelled = 400 < curve[-1][0] < 10_000 and len(set(top[-3:])) == 1
+    if levelled or min(top) == max(top):
         return Fit(Tier.CONSTANT, Tier.CONSTANT)
     third = max(1, len(steps) // 3)
     rises = fmean(steps[:third]) < fmean(steps[third:-third] or steps) < fmean(steps[-third:]) and top[-1] > top[0]

@@ -167,7 +167,7 @@ def key_span(graph: Any) -> int:
 
 
 def _graph(graph: Any, factor: float, style: Style) -> Any:
-    """Copies in a chain, each node joined to its twin in the next, and in the last too if edges run both ways."""
+    """Copies, each node joined to its twins in the next ones: a wide tree of copies if fresh, else a long chain."""
     span, times = key_span(graph), math.ceil(factor)
     rows = graph if isinstance(graph, dict) else dict(enumerate(graph))
     sample = next((row for row in rows.values() if row), [""])
@@ -178,12 +178,14 @@ def _graph(graph: Any, factor: float, style: Style) -> Any:
         for node, row in rows.items()
     }
     links = {(str(node), str(end)) for node, row in edges.items() for end, _ in row}
-    directions = (1, -1) if all((end, node) in links for node, end in links) else (1,)
+    undirected = all((end, node) in links for node, end in links)
     as_end = type(first[0] if paired else first)
     grown: dict[Any, Any] = {}
     for copy in range(times):
+        before, after = ((copy - 1) // 2, [2 * copy + 1, 2 * copy + 2]) if _is_fresh(style) else (copy - 1, [copy + 1])
+        neighbours = [other for other in after + [before] * undirected if 0 <= other < times]
         for node, row in edges.items():
-            twins = [(as_end(renamed(node, copy + step, span)), 1) for step in directions if 0 <= copy + step < times]
+            twins = [(as_end(renamed(node, other, span)), 1) for other in neighbours]
             ends = [(renamed(end, copy, span), weight) for end, weight in row] + twins
             listed = [list(edge) if paired else edge[0] for edge in ends]
             grown[renamed(node, copy, span)] = dict(ends) if isinstance(sample, dict) else listed

@@ -19,7 +19,7 @@ NUMBER_SIZES = (*SIZES, *(2**power for power in range(11, 31)))
 MAX_SEEDS = 4
 HANDY_LENGTH = 16  # a longer case is less fit to grow from, since it must be thinned out for the small sizes
 MAX_SERIES_BYTES = 1024 * 1024
-_PLAIN = {Shape.NUMBERS, Shape.MATRIX, Shape.GRAPH, Shape.TREE, Shape.NUMBER, Shape.FIXED}
+_PLAIN = {Shape.NUMBERS, Shape.MATRIX, Shape.TREE, Shape.NUMBER, Shape.FIXED}
 
 
 class Numbers(Enum):
@@ -61,6 +61,13 @@ def _traits(value: Any) -> tuple[bool, ...]:
     return keys == sorted(keys), keys == sorted(keys, reverse=True), len(set(names)) == len(names), keys == keys[::-1]
 
 
+def _factor(size: int, seed_length: int) -> float:
+    """Whole multiples keep brackets balanced, and exact doublings keep a rounded logarithm smooth."""
+    if size <= max(HANDY_LENGTH, 3 * seed_length):
+        return size / seed_length
+    return 2 * _factor(size // 2, seed_length) if size > max(64, 6 * seed_length) else round(size / seed_length)
+
+
 def _next_prime(start: int) -> int:
     return next(n for n in count(start) if all(n % divisor for divisor in range(2, math.isqrt(n) + 1)))
 
@@ -99,8 +106,7 @@ class Inputs:
         seed_length = self._length(seed)
 
         def make(size: int) -> tuple[int, list[Any]]:
-            # Whole multiples keep brackets balanced and anagrams anagrams.
-            factor = round(size / seed_length) if size > max(HANDY_LENGTH, 3 * seed_length) else size / seed_length
+            factor = _factor(size, seed_length)
             grown = [scale(value, shape, factor, style) for value, shape in zip(seed, self._shapes, strict=True)]
             if numbers is not Numbers.KEPT:
                 self._grow_numbers(grown, seed, factor, numbers)

@@ -120,7 +120,10 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        if getattr(node.func, "id", "") not in ("len", "range", "super") and getattr(node.func, "attr", "") != "append":
+        name = getattr(node.func, "id", "")
+        of_two = name in ("min", "max") and len(node.args) > 1 and not node.keywords
+        # These are free, and so common that asking each time would double the cost of counting.
+        if name not in ("len", "range", "super") and not of_two and getattr(node.func, "attr", "") != "append":
             node.func = _hook("call", self._site(node), node.func)
         return node
 

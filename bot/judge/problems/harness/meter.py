@@ -23,7 +23,7 @@ BUILTIN_EFFORT = 1 / 16
 MAX_EFFORT = 120_000  # a call is cut off here
 MAX_LOAD_EFFORT = 5_000_000
 ENOUGH_EFFORT = 5_000  # no larger input follows a call that took this much,
-ENOUGH_EFFORT_WHEN_SMALL = 20_000  # or this much on a small input
+ENOUGH_EFFORT_WHEN_SMALL = 20_000  # or this much on a small input, unless the effort has just leapt
 SMALL = 64
 RECURSION_LIMIT = 6_000
 HOOKS = ("tick", "offer", "call", "operate", "search", "copy", "shift", "append", "extend", "consume", "text")
@@ -67,6 +67,7 @@ class Meter:
         self.program = program
         self.code = compile(tree, FILE, "exec", dont_inherit=True)
         self.sites = instrumenter.sites
+        self.latest: list[tuple[Any, Any]] = [(None, None)] * len(self.sites)
         self._reset(MAX_LOAD_EFFORT)
 
     def _reset(self, effort: float) -> None:
@@ -78,13 +79,14 @@ class Meter:
     def climb(self, series: list[tuple[int, str]]) -> dict[str, object]:
         """Count the steps for each size in turn, until a call takes enough effort to show the trend."""
         sys.setrecursionlimit(RECURSION_LIMIT)
-        points = []
+        points, effort = [], float(MAX_EFFORT)
         for n, arguments in series:
             ending = self._count(unpack(arguments))
             points.append(
                 {"n": n, "ending": ending, "steps": self.steps, "offered": self.offered, "unpriced": self.unpriced}
             )
-            if MAX_EFFORT - self.left > (ENOUGH_EFFORT if n >= SMALL else ENOUGH_EFFORT_WHEN_SMALL):
+            before, effort = effort, MAX_EFFORT - self.left
+            if effort > (ENOUGH_EFFORT if n >= SMALL or effort > 5 * before else ENOUGH_EFFORT_WHEN_SMALL):
                 break
         return {"points": points}
 
@@ -188,6 +190,11 @@ class Meter:
 
     def call(self, site: int, function: Any) -> Any:
         """The function, made to charge for its work unless it counts its own."""
+        if self.latest[site][0] is not function:
+            self.latest[site] = function, self._charging(site, function)
+        return self.latest[site][1]
+
+    def _charging(self, site: int, function: Any) -> Any:
         kind = type(function)
         if kind in (FunctionType, MethodType, type) or hasattr(function, "__wrapped__"):
             if function.__module__ == "solution":
@@ -201,13 +208,13 @@ class Meter:
 
         def charged(*arguments: Any, **options: Any) -> Any:
             given = [
-                self.call(site, value) if name in prices.LAZY and callable(value) else value for value in arguments
+                self._charging(site, value) if name in prices.LAZY and callable(value) else value for value in arguments
             ]
             if price is None:
                 self.unpriced[name] = max(self.unpriced.get(name, 0), *map(_extent, (owner, *arguments)))
                 return function(*arguments, **options)
             if callable(options.get("key")):
-                options["key"] = self.call(site, options["key"])
+                options["key"] = self._charging(site, options["key"])
             result = function(*(self._watched(site, value) for value in given), **options)
             unbound = owner is None and hasattr(function, "__objclass__")
             self.charge(site, price(given[0], given[1:], result) if unbound else price(owner, given, result))

@@ -72,7 +72,7 @@ def _joins(owner: Any, arguments: Sequence[Any], result: Any) -> float:
 
 def _sums(owner: Any, arguments: Sequence[Any], result: Any) -> float:
     """Adding lists copies the total so far at each step."""
-    return size(arguments[0]) * (1 + size(result) / 2)
+    return size(arguments[0]) + (size(arguments[0]) or size(result)) * size(result) / 2
 
 
 def _selects(owner: Any, arguments: Sequence[Any], result: Any) -> float:
