@@ -2,10 +2,13 @@
 name: Judge
 on:
   pull_request:
-    types: [opened, reopened, synchronize, ready_for_review, closed]
+    types: [opened, synchronize, reopened, edited, closed]
+  pull_request_review:
+  issue_comment:
 permissions: {}
 jobs:
   judge:
+    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge')
     runs-on: ubuntu-latest
     permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
     steps:
