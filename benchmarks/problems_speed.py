@@ -28,7 +28,8 @@ APPROACHES = (
     """from bisect import bisect_left, bisect_right
 def count_pairs(values, total):
     values.sort()
-    return sum(bisect_right(values, total - v, 0, i) - bisect_left(values, total - v, 0, i) for i, v in enumerate(values))
+    wanted = enumerate(total - value for value in values)
+    return sum(bisect_right(values, value, 0, i) - bisect_left(values, value, 0, i) for i, value in wanted)
 """,
 )
 LAUNCH = "import json, sys; exec(open(sys.argv[1]).read()); print(json.dumps(count_pairs(*json.loads(sys.argv[2]))))"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.growth import TEXTBOOK, Function, measure, read_functions
 from judge.problems.growth.fit import Fit, fit
 from judge.problems.growth.scaling import Style, scale
-from judge.problems.growth.series import SIZES
+from judge.problems.growth.series import SIZES, Inputs
 from judge.problems.growth.shapes import Shape, shape_of
 from judge.problems.ladder import Tier
 from judge.problems.model import Case
@@ -120,9 +120,29 @@ def test_constant_factors_and_offsets_do_not_move_a_curve(tier, factor, offset):
     assert fit([(n, factor * (CURVES[tier](n) + offset)) for n in SIZES]) == Fit(tier, tier)
 
 
+def test_chance_exits_are_not_taken_for_steep_growth():
+    steps = [(21, 441), (35, 128), (49, 111), (63, 119), (126, 625), (252, 298), (504, 772), (1008, 32997)]
+    assert not fit(steps).clear
+    assert not fit([(24, 123), (33, 275), (48, 632), (63, 1700), (126, 1547), (252, 12905), (504, 74430)]).clear
+
+
 @pytest.mark.parametrize("exponent", [0.5, 1.5, 2.5, 4, 5])
 def test_a_curve_off_the_ladder_is_not_forced_onto_it(exponent):
     assert not fit([(n, n**exponent) for n in SIZES]).clear
+
+
+ANY_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text("ab 1", max_size=4),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab1"), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@given(st.lists(st.lists(ANY_JSON, max_size=2), min_size=1, max_size=3))
+def test_any_cases_give_rising_sizes_or_none(calls):
+    for series in Inputs([Case(name="c", arguments=arguments) for arguments in calls]).usual:
+        sizes = [n for n, _ in series.inputs]
+        assert sizes == sorted(set(sizes))
 
 
 @given(st.lists(st.integers(-50, 50), min_size=1, max_size=8), st.integers(1, 20))

@@ -1,10 +1,15 @@
 """What a solution can and cannot do to its cases."""
 
+import ast
+import sys
 import textwrap
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from judge.errors import InfrastructureError
+from judge.problems import harness
 from judge.problems.answers import failure
 from judge.problems.containment import is_self_contained
 from judge.problems.documents import parse_cases
@@ -55,7 +60,7 @@ def test_trouble_costs_only_its_own_case(sandbox, trouble, told):
         "import math\ndef solve():\n    math.e += 1\n    return int(math.e) - 2",
         "import builtins\ndef solve():\n    return len(vars(builtins).setdefault('s', []).__iadd__([1]))",
         "import os\ndef solve():\n    os.environ['S'] = os.getenv('S', '') + 'x'\n    return len(os.environ['S'])",
-        "def solve():\n    with open('seen', 'a') as file:\n        file.write('x')\n    return len(open('seen').read())",
+        "def solve():\n    open('seen', 'a').write('x')\n    return len(open('seen').read())",
     ],
 )
 def test_each_case_starts_from_fresh_state(sandbox, source):
@@ -133,3 +138,27 @@ def test_a_solution_never_loads_in_the_judges_process(judged, tmp_path):
     verdict, _ = judged({"a": source})
     assert verdict.recommended == "a"
     assert not marker.exists()
+
+
+def test_a_case_that_reaches_the_memory_limit_costs_only_itself():
+    source = "def solve(word):\n    hoard = []\n    while word == 'trouble' and len(hoard) < 600:\n"
+    source += "        hoard.append('x' * 2**20)\n    while hoard: pass\n    return word"
+    with python_sandbox(Settings(sandbox="bubblewrap", max_memory=200 << 20), [], trusted=True) as sandbox:
+        performance = run(sandbox, source, ECHO, seconds=30)
+    assert passes(performance) == [True, False, True]
+    assert "memory" in performance.outcomes[1].error.lower()
+
+
+def test_a_sandbox_without_python_is_the_judges_failure(sandbox, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/no/python")
+    with pytest.raises(InfrastructureError, match="cannot run Python"):
+        run(sandbox, "solve = str", ECHO)
+
+
+def test_the_harness_is_written_for_python_3_9_and_its_standard_library():
+    trees = [ast.parse(path.read_text(), feature_version=(3, 9)) for path in Path(harness.__file__).parent.glob("*.py")]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
+    modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    assert "json" in modules
+    assert {name.partition(".")[0] for name in modules} <= sys.stdlib_module_names

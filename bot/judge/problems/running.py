@@ -70,10 +70,10 @@ def _traces(lines: Sequence[bytes], series: Sequence[Series], sites: int) -> lis
 
 
 class Runner:
-    def __init__(self, sandbox: Sandbox, case_seconds: float, python: str = "") -> None:
+    def __init__(self, sandbox: Sandbox, case_seconds: float) -> None:
         self._case_seconds = case_seconds
-        here = "python3" if sandbox.name == "container" else sys.executable
-        self._command = f"{shlex.quote(python or here)} -B -m harness"
+        python = "python3" if sandbox.name == "container" else sys.executable
+        self._command = f"{shlex.quote(python)} -B -m harness"
         with tempfile.TemporaryDirectory() as parent:
             harness = Path(parent, "tree", "harness")
             harness.mkdir(parents=True)
@@ -104,9 +104,11 @@ class Runner:
         done = self._workspace.run(
             Job(command=self._command, timeout=seconds, files=files, env={"PYTHONHASHSEED": "0"})
         )
-        if "answers" not in done.outputs and not done.limit and done.exit_code in (1, 126, 127) and done.log:
+        if not source and "answers" not in done.outputs:
             log = code(done.log[-300:], 300)
             raise InfrastructureError(f"The sandbox cannot run Python 3.9 or later: {log}. Check `image`.")
+        if "answers" not in done.outputs:
+            self._ask("", entrypoint, [], [], SOLUTION_SECONDS)  # with no code of theirs, a failure is ours
         return done.outputs.get("answers", b"").split(b"\n")[:-1], done
 
     def run(self, solution: Solution, entrypoint: str, cases: Sequence[Case], inputs: Inputs) -> Performance:
@@ -142,8 +144,8 @@ class Runner:
         sites = _parse(counts[0], list[Site]) if counts else None
         if not sites or not all(-1 <= index < len(sites) for site in sites for index in (site.function, *site.whiles)):
             return Growth(evidence="its steps cannot be counted")
-        if _answer(counts[-1]).problem == "timeout":
-            return Growth(evidence="it reaches the timeout on a larger input, in work that cannot be counted")
+        if len(counts) <= len(inputs.usual) or _answer(counts[-1]).problem == "timeout":
+            return Growth(evidence="it runs out of time or memory on a larger input, in work that cannot be counted")
         traces = _traces(counts[1:], inputs.usual, len(sites))
         growth = conclude(sites, traces)
         if growth.try_harder and inputs.harder:

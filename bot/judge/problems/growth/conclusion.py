@@ -64,9 +64,11 @@ class _Reading:
     numbers_grow: bool
     ran_away: bool
 
+    def near(self, n: float) -> Point:
+        return min(self.points, key=lambda point: abs(point.n - n))
+
     def total(self, n: float) -> float:
-        """The steps at the size nearest to n."""
-        return sum(min(self.points, key=lambda point: abs(point.n - n)).steps)
+        return sum(self.near(n).steps)
 
 
 def _cut_short(points: Sequence[Point]) -> int | None:
@@ -107,7 +109,7 @@ def _read(trace: Trace) -> _Reading | None:
 
 def _counts(reading: _Reading, sites: Sequence[Site]) -> str:
     last = reading.points[-1]
-    first = min(reading.points, key=lambda point: abs(point.n - last.n / 4))
+    first = reading.near(last.n / 4)
     steps = [f"{point.steps[reading.site]:,.0f}" for point in (first, last)]
     if reading.fit.high is Tier.CONSTANT:
         return f"no more steps at n = {last.n:,} than at n = {first.n:,}"
@@ -157,10 +159,21 @@ def _rival(lead: _Reading, readings: Sequence[_Reading]) -> _Reading | None:
     return None
 
 
+def _is_luck(reading: _Reading, readings: Sequence[_Reading]) -> bool:
+    """Chance exits can make a series look steeper than a steady one that does more work at the same place."""
+    for other in readings:
+        if other.fit.clear and other.site == reading.site and other.fit.high < reading.fit.high:
+            n = min(reading.points[-1].n, other.points[-1].n)
+            if n >= 48 and reading.near(n).steps[reading.site] < other.near(n).steps[reading.site]:
+                return True
+    return False
+
+
 def conclude(sites: Sequence[Site], traces: Sequence[Trace]) -> Growth:
     readings = [reading for reading in map(_read, traces) if reading]
     if not readings:
         return Growth(evidence="it does not finish on enough of the larger inputs", try_harder=True)
+    readings = [reading for reading in readings if not _is_luck(reading, readings)]
     lead = max(readings, key=lambda reading: (reading.fit.low, reading.fit.clear, reading.total(64)))
     tier, counts = lead.fit.low, _counts(lead, sites)
     kept = [reading for reading in readings if not reading.numbers_grow]

@@ -41,15 +41,19 @@ def _line(curve: Curve) -> tuple[float, float]:
     return slope, max(abs(y - slope * x - intercept) for x, y in zip(xs, ys, strict=True))
 
 
+def _rises(curve: Curve) -> bool:
+    return all(before[1] <= after[1] for before, after in pairwise(curve))
+
+
 def _is_exponential(curve: Curve) -> bool:
     """A polynomial's exponent settles as n grows. An exponential's keeps rising."""
     positive = [point for point in curve if point[1] > 0]
     top = _top(positive, 2) if positive else []
     below = _top([point for point in positive if point[0] <= top[0][0]], 2) if top else []
-    if len(top) < 2 or len(below) < 2 or top[-1][1] < 1000 or any(a[1] > b[1] for a, b in pairwise(top)):
+    if len(top) < 2 or len(below) < 2 or top[-1][1] < 1000 or not _rises([*below, *top]):
         return False
     late, early = _line(top)[0], _line(below)[0]
-    return late > 4 and early > 1.2 and late > 1.3 * early
+    return late > max(4, 1.3 * early) and early > (1.2 if len(top) > 2 else 2.2)
 
 
 def _sublinear(curve: Curve) -> Fit:
@@ -101,8 +105,8 @@ def fit(curve: Curve) -> Fit:
     if slope < 0.38:
         return _sublinear(curve) if max(steps for _, steps in top) < 4 * (top[0][1] + 8) else ERRATIC
     steep, steep_scatter = _line(_top(curve, 4))
-    if slope > 1.45 and steep > 1.45 and steep_scatter < MAX_SCATTER:
+    if slope > 1.45 and steep > 1.45 and steep_scatter < MAX_SCATTER and _rises(_top(curve, 8)):
         return _polynomial(steep)
-    if scatter > MAX_SCATTER:
+    if scatter > MAX_SCATTER or slope > 1.8:
         return ERRATIC
     return _near_linear(top, slope)

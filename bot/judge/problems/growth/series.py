@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from itertools import count
+from statistics import mode
 from typing import Any
 
 from judge.problems.growth.scaling import Style, key_span, largest, length, renamed, scale
@@ -42,7 +43,7 @@ def _collect(sizes: Iterable[int], make: Callable[[int], tuple[int, list[Any]]],
         try:
             n, arguments = make(size)
             text = pack(arguments)
-        except (TypeError, ValueError, AttributeError, OverflowError, RecursionError):
+        except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError):
             break  # this case is not of the shape that the others have
         if len(text) > MAX_SERIES_BYTES:
             break
@@ -78,8 +79,7 @@ class Inputs:
     def __init__(self, cases: Sequence[Case], generated: Series | None = None) -> None:
         self._generated = generated
         valid = [case for case in cases if not case.raises]
-        arities = [len(case.arguments) for case in valid]
-        arity = max(sorted(set(arities)), key=arities.count, default=0)
+        arity = mode(len(case.arguments) for case in valid) if valid else 0
         self._cases = [case for case in valid if len(case.arguments) == arity]
         self._shapes = shapes_of([case.arguments for case in self._cases])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from statistics import mode
 from typing import Any
 
 MAX_RECORD_FIELDS = 4
@@ -89,8 +90,7 @@ def _of_mappings(mappings: list[dict[str, Any]]) -> Shape:
 def shape_of(values: Sequence[Any]) -> Shape:
     """The shape of one argument, from its value in each case. Odd values out, such as a null, are ignored."""
     filled = [value for value in values if value or type(value) is int]
-    kinds = [type(value) for value in filled]
-    kind = max(kinds, key=kinds.count, default=None)
+    kind = mode(map(type, filled)) if filled else None
     usual: list[Any] = [value for value in filled if type(value) is kind]
     if kind is int:
         return Shape.NUMBER
