@@ -23,7 +23,9 @@ from judge.git import Repository
 from judge.github import comments
 from judge.github.api import GitHub
 from judge.github.connection import RefusedError, find_site
-from judge.github.events import Remark, Trigger
+from judge.github.events import Remark, Trigger, read_event
+from judge.github.facts import Status
+from judge.github.publishing import CHANGED
 from judge.github.runner import Log
 from judge.github.stamps import stamp
 from judge.github.statuses import Gate
@@ -68,36 +70,52 @@ class Action:
                 return self._problem()
             payload = action_inputs.read_payload(self.environment)
             site = find_site(self.environment.get("GITHUB_REPOSITORY", ""), self.environment, self.inputs.github_token)
-            github, trigger = GitHub(site), action_inputs.read_trigger(self.environment, payload)
+            event = self.environment.get("GITHUB_EVENT_NAME", "")
+            github, trigger = GitHub(site), read_event(event, payload)
             # A run that cannot start owes its head an `error` too.
-            with guarded(self._gate(github, stamp()), self.log, owed=(trigger.commit, self._status_name())):
+            owed = {trigger.commit: self._status_name()} if trigger.commit else {}
+            with guarded(self._gate(github, stamp(), owed), self.log):
                 self.mode, plan = action_inputs.read_mode(self.inputs), action_inputs.read_plan(self.inputs)
                 action_inputs.check_inputs(self.given)
-                event = self.environment.get("GITHUB_EVENT_NAME", "")
                 trigger = action_inputs.complete_trigger(trigger, self.inputs, event, payload, site)
-            command = self._command(github, trigger.remark) if trigger.remark else None
-            if trigger.remark and not command:
-                return 0
             with self._open(github, plan) as run:
-                exit_code = self._perform(run, trigger, command)
+                exit_code = self._perform(run, trigger, plan)
             if run.gate and run.gate.refusal:
                 self.log.error(f"{run.gate.refusal} {FORK_ADVICE if any(h.from_fork for h in run.heads) else ''}")
                 return InfrastructureError.exit_code
             return exit_code
 
-    def _perform(self, run: Run, trigger: Trigger, command: Command | None) -> int:
-        matches = run.discover(trigger, self._status_name())
+    def _perform(self, run: Run, trigger: Trigger, plan: Plan) -> int:
+        command = self._command(run.github, trigger.remark) if trigger.remark else None
+        if plan.contests:
+            matches = run.resume(trigger, plan.contests)
+        elif plan.contests is None and (command or not trigger.remark):
+            matches = run.discover(trigger, self._status_name())
+        else:
+            matches = []
         if self.mode in ("judge", "discover"):
             for match in matches:
                 run.claim(match, commanded=command is not None)
+        if self.mode in ("judge", "publish"):
+            return self._publish(run, trigger, command, matches)
         if self.mode == "evaluate":
             self._evaluate(run, matches)
-        if self.mode in ("discover", "evaluate"):
-            shards = [shard_name(match.arena, entrant.label) for match in matches for entrant in match.lineup.entrants]
-            plan = Plan(started=run.started, bases={branch: base.commit for branch, base in run.bases.items()})
-            self.report.outputs |= {"matrix": json.dumps(shards), "plan": msgspec.json.encode(plan).decode()}
-            self.report.notices(run.notices)
-            return 0
+        else:
+            self._plan(run, matches)
+        self.report.notices(run.notices)
+        return 0
+
+    def _plan(self, run: Run, matches: list[Match]) -> None:
+        plan = Plan(
+            started=run.started,
+            bases={branch: base.commit for branch, base in run.bases.items()},
+            contests=tuple(match.arena for match in matches),
+            owed=run.gate.owed if run.gate else {},
+        )
+        shards = [shard_name(match.arena, entrant.label) for match in matches for entrant in match.lineup.entrants]
+        self.report.outputs |= {"matrix": json.dumps(shards), "plan": msgspec.json.encode(plan).decode()}
+
+    def _publish(self, run: Run, trigger: Trigger, command: Command | None, matches: list[Match]) -> int:
         if trigger.remark and command and command.label:
             self._check_label(run.github, trigger.remark, command.label, matches)
         problems = []
@@ -105,7 +123,11 @@ class Action:
             result = run.judge(match, self.folder.shards(match.arena) if self.mode == "publish" else None)
             self.report.verdict(result, [head.label for head in run.heads], share=len(matches))
             problems += run.publish(match, result, asked=command is not None, full_url=self._run_url(run.github))
-        self.report.notices(run.notices or ([] if self.report.verdicts else [_nothing_found(trigger)]))
+        if run.gate:
+            run.gate.close(Status("pending", CHANGED))
+        self.report.notices(run.notices)
+        if not self.report.said_something:
+            self.report.notices([_nothing_found(trigger)])
         for problem in problems:
             (self.log.warning if isinstance(problem, RefusedError) else self.log.error)(str(problem))
         if not all(isinstance(problem, RefusedError) for problem in problems):
@@ -182,7 +204,7 @@ class Action:
 
     @contextmanager
     def _open(self, github: GitHub, plan: Plan) -> Iterator[Run]:
-        gate = self._gate(github, plan.started)
+        gate = self._gate(github, plan.started, plan.owed)
         with (
             guarded(gate, self.log),
             tempfile.TemporaryDirectory(prefix="judge-") as scratch,
@@ -211,10 +233,10 @@ class Action:
         self.log.info("`cache-dir` is ignored: on this event, a candidate's own workflow could have saved the cache.")
         return replace(settings, cache_dir="")
 
-    def _gate(self, github: GitHub, started: str) -> Gate | None:
+    def _gate(self, github: GitHub, started: str, owed: Mapping[str, str]) -> Gate | None:
         if self.inputs.mode.lower() == "evaluate":
             return None
-        return Gate(github, url=self._run_url(github), started=started)
+        return Gate(github, url=self._run_url(github), started=started, owed=owed)
 
     def _run_url(self, github: GitHub) -> str:
         identifier = self.environment.get("GITHUB_RUN_ID")

@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ import msgspec
 from judge.errors import InputError
 from judge.files import MEGABYTE, read_text
 from judge.github.connection import Site
-from judge.github.events import PULL_EVENTS, Trigger, parse_target, read_event
+from judge.github.discovery import Arena
+from judge.github.events import PULL_EVENTS, Trigger, parse_target
 from judge.github.fetching import COMMIT
 from judge.github.stamps import STAMP, stamp
 from judge.prose import code
@@ -53,11 +55,13 @@ RUN_INPUTS = tuple(entry.name.replace("_", "-") for entry in fields(Inputs))
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """What the jobs of one run must agree on, though the base moves between them."""
+    """What the jobs of one run must agree on, though GitHub moves on between them."""
 
     version: int = PLAN_VERSION
     started: str
-    bases: dict[str, str]
+    bases: dict[str, str] = field(default_factory=dict)  # commits, by branch
+    contests: tuple[Arena, ...] | None = None  # None until they are discovered
+    owed: dict[str, str] = field(default_factory=dict)  # the names of statuses still to be set, by commit
 
 
 def secrets(environment: Mapping[str, str]) -> list[str]:
@@ -91,16 +95,13 @@ def read_mode(inputs: Inputs) -> str:
 
 def read_plan(inputs: Inputs) -> Plan:
     if not inputs.plan:
-        return Plan(started=stamp(), bases={})
-    try:
+        return Plan(started=stamp())
+    with suppress(ValueError, msgspec.DecodeError, RecursionError):
         plan = msgspec.json.decode(inputs.plan, type=Plan)
-    except (ValueError, msgspec.DecodeError, RecursionError):
-        plan = Plan(started="", bases={})
-    if plan.version != PLAN_VERSION or not (
-        STAMP.fullmatch(plan.started) and all(map(COMMIT.fullmatch, plan.bases.values()))
-    ):
-        raise InputError("`plan` is not the output of this version's `discover` mode. Pass that output on unchanged.")
-    return plan
+        commits = (*plan.bases.values(), *plan.owed)
+        if plan.version == PLAN_VERSION and STAMP.fullmatch(plan.started) and all(map(COMMIT.fullmatch, commits)):
+            return plan
+    raise InputError("`plan` is not the output of this version's `discover` mode. Pass that output on unchanged.")
 
 
 def read_payload(environment: Mapping[str, str]) -> dict[str, Any]:
@@ -129,10 +130,6 @@ def complete_trigger(trigger: Trigger, inputs: Inputs, event: str, payload: dict
     if event in (*PULL_EVENTS, "workflow_run") and number != trigger.number:
         return replace(trigger, issue=number)
     return replace(trigger, number=number, branch="")
-
-
-def read_trigger(environment: Mapping[str, str], payload: dict[str, Any]) -> Trigger:
-    return read_event(environment.get("GITHUB_EVENT_NAME", ""), payload)
 
 
 def runs_on_default_branch(environment: Mapping[str, str], default_branch: str) -> bool:

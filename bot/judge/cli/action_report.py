@@ -26,6 +26,7 @@ class Report:
         self._environment, self._log, self._folder = environment, log, folder
         self.outputs = dict(OUTPUTS)
         self.verdicts: list[Verdict] = []
+        self.said_something = False
 
     def __enter__(self) -> Self:
         return self
@@ -78,5 +79,6 @@ class Report:
             self._log.findings(annotated)
 
     def _summarise(self, text: str) -> None:
+        self.said_something = True
         if path := self._environment.get("GITHUB_STEP_SUMMARY"):
             append_summary(Path(path), self._log.redact(text))

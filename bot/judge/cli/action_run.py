@@ -44,10 +44,8 @@ class Match:
 
 
 @contextmanager
-def guarded(gate: Gate | None, log: Log, owed: tuple[str, str] | None = None) -> Iterator[None]:
+def guarded(gate: Gate | None, log: Log) -> Iterator[None]:
     """Whatever ends the block early, every head that is owed a status gets `error`."""
-    if gate and owed:
-        gate.owe(owed[:1], owed[1])
     try:
         yield
     except BaseException as error:
@@ -100,6 +98,12 @@ class Run:
             return []
         matches = [self._match(arena, directory) for arena in directory.arenas(trigger, heads, self._settings)]
         return [match for match in matches if not self._only_waits(match, trigger)]
+
+    def resume(self, trigger: Trigger, arenas: Sequence[Arena]) -> list[Match]:
+        """The contests that an earlier job discovered, as they now stand."""
+        directory = Directory(self.github)
+        self.heads = directory.heads_of(trigger)
+        return [self._match(arena, directory) for arena in arenas]
 
     def claim(self, match: Match, *, commanded: bool) -> None:
         settings, heads = match.base.settings, match.lineup.heads

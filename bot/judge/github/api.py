@@ -114,7 +114,7 @@ class GitHub:
             permission = "none"
             if login and not is_bot(login):
                 ask = partial(self._repository.get_collaborator_permission, login)
-                with suppress(MissingError, RefusedError):
+                with suppress(RefusedError):
                     permission = self._connection.call(ask, f"read the access of {code(login)}", READ)
             self._writers[login] = permission in ("write", "admin")
         return self._writers[login]
@@ -131,7 +131,7 @@ class GitHub:
         )
         try:
             moves = self._connection.call(ask, f"read the pushes to {code(head.branch)}", READ)[1]
-        except (MissingError, RefusedError):
+        except RefusedError:
             return None
         return datetime.fromisoformat(moves[0]["timestamp"]) if moves and moves[0]["after"] == head.commit else None
 

@@ -1,11 +1,12 @@
 """The judge's one comment on each issue and pull request."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from judge.errors import InfrastructureError
 from judge.github.api import GitHub
-from judge.github.connection import MissingError, UnansweredError
+from judge.github.connection import RETRY_PAUSES, MissingError, UnansweredError
 from judge.github.events import Remark
 from judge.github.facts import Comment
 from judge.github.maintainers import Lineup
@@ -17,7 +18,6 @@ from judge.settings.github import GitHubSettings
 
 MAX_COMMENT = 65_536
 NOBODY_LEFT = f"{MARKER}\nNo pull request or branch is left to judge for this issue.\n"
-_ATTEMPTS = 5
 
 
 def targets(lineup: Lineup, verdict: Verdict | None, settings: GitHubSettings, asked: bool) -> dict[int, bool]:
@@ -61,20 +61,23 @@ def _settle(
     github: GitHub, number: int, marker: str, body: str, known: Sequence[Comment], is_newer: Callable[[Comment], bool]
 ) -> None:
     created = False
-    for _ in range(_ATTEMPTS):
+    for pause in (*RETRY_PAUSES, 0):
         ours = _ours(github, known, marker)
         if not ours and created:
             return
         # After a lost reply, or a comment deleted meanwhile, look before writing again.
-        with suppress(UnansweredError, MissingError):
-            if ours:
+        if ours:
+            with suppress(MissingError):
                 wanted = next((comment.body for comment in ours if is_newer(comment)), body)
                 if ours[0].body.strip() != wanted.strip():
                     github.edit_comment(number, ours[0].id, wanted)
                 for repeated in ours[1:]:  # two runs that both found none
                     github.delete_comment(number, repeated.id)
                 return
-            github.create_comment(number, body)
-            created = True
+        else:
+            with suppress(UnansweredError):
+                github.create_comment(number, body)
+                created = True
+        time.sleep(0 if created else pause)
         known = github.comments(number)
     raise InfrastructureError(f"Could not comment on #{number}: GitHub did not take it. Run again later.")

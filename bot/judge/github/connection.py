@@ -27,8 +27,8 @@ class RefusedError(InfrastructureError):
     """GitHub said no: a missing permission, or a locked conversation."""
 
 
-class MissingError(InfrastructureError):
-    """It does not exist, or the token cannot see it."""
+class MissingError(RefusedError):
+    """It does not exist, or GitHub says so to a token that may not touch it."""
 
 
 class UnansweredError(InfrastructureError):

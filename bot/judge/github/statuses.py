@@ -32,17 +32,17 @@ def worst_by_commit(statuses: Iterable[tuple[str, Status]]) -> dict[str, Status]
 
 
 class Gate:
-    def __init__(self, github: GitHub, *, url: str, started: str) -> None:
+    def __init__(self, github: GitHub, *, url: str, started: str, owed: Mapping[str, str] = {}) -> None:
         self._github, self._url, self._started = github, f"{url}{_STARTED}{started}", started
-        self._owed: dict[str, str] = {}  # the status's name, by commit
+        self.owed = dict(owed)  # the status's name, by commit
         self.refusal: RefusedError | None = None  # the verdict is still worth reaching with a read-only token
 
     def owe(self, commits: Iterable[str], name: str) -> None:
-        self._owed |= dict.fromkeys(filter(None, commits), name)
+        self.owed |= dict.fromkeys(filter(None, commits), name)
 
     def release(self, commits: Iterable[str]) -> None:
         for commit in commits:
-            self._owed.pop(commit, None)
+            self.owed.pop(commit, None)
 
     def current(self, commit: str, name: str) -> Status | None:
         try:
@@ -73,16 +73,24 @@ class Gate:
                 self._set(commit, name, status, standing)
             self.release([commit])
 
+    def close(self, status: Status) -> None:
+        """Tell the heads that were claimed, and have left the contest since, what to do."""
+        for commit, name in self.owed.items():
+            current = self.current(commit, name)
+            if current and current.description == JUDGING.description and not self._is_newer(current):
+                self._set(commit, name, status, current)
+        self.owed.clear()
+
     def fail(self, sentence: str) -> None:
         """Say on every head that is still owed a status that the judge failed."""
-        for commit, name in self._owed.items():
+        for commit, name in self.owed.items():
             current = None
             with suppress(JudgeError):
                 current = self.current(commit, name)
             with suppress(JudgeError):
                 if not self._is_newer(current):
                     self._set(commit, name, Status("error", f"The judge failed: {sentence}"), current)
-        self._owed.clear()
+        self.owed.clear()
 
     def settle_merge_group(self, group: MergeGroup, name: str) -> Status:
         """A group holds its own pull request and those ahead of it in the queue. It passes if all their heads did."""

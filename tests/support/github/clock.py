@@ -8,6 +8,6 @@ def skip_pauses(monkeypatch):
     """Returns the list of seconds that the judge would have slept."""
     slept = []
     clock = SimpleNamespace(time=time.time, monotonic=time.monotonic, sleep=slept.append)
-    for module in ("connection", "fetching"):
+    for module in ("comments", "connection", "fetching"):
         monkeypatch.setattr(f"judge.github.{module}.time", clock)
     return slept

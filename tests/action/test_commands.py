@@ -1,0 +1,68 @@
+"""`/judge` comments, from the event to the status."""
+
+import pytest
+
+from tests.support.github import events
+from tests.support.github.action import BREAKS, three_rivals
+
+
+@pytest.fixture
+def say(hub, act):
+    three_rivals(hub)
+    return lambda body, author="maintainer", on=4: act(events.comment(hub, hub.comment(on, author, body)))
+
+
+def test_accept_then_reset(hub, say):
+    say("/judge accept #4 the upper bound is going away")
+    assert hub.states(4) == ["success"] and "maintainer" in hub.status(4)["description"]
+    assert "the upper bound is going away" in hub.comments(1)[0].body
+    say("/judge reset", on=1)
+    assert hub.states(4) == ["failure"]
+
+
+def test_an_override_shows_who_why_and_the_original(hub, say):
+    outcome = say("/Judge override #2 correctness 0 it hides the real bug\r\n", on=1)
+    (override,) = outcome.verdict["overrides"]
+    assert (override["by"], override["score"], override["original"]) == ("maintainer", 0, 5)
+    assert hub.states(2) == ["failure"] and "it hides the real bug" in hub.comments(2)[0].body
+
+
+def test_a_push_ends_an_acceptance(hub, act, say):
+    say("/judge accept #4 fine")
+    hub.push(4, BREAKS)
+    act(events.pull_request(hub, 4))
+    assert hub.states(4) == ["failure"] and "has lapsed" in hub.comments(4)[0].body
+
+
+def test_deleting_a_command_withdraws_it(hub, act, say):
+    say("/judge accept #4 fine")
+    (command,) = hub.comments(4, "maintainer")
+    hub.all_comments.remove(command)
+    act(events.comment(hub, command, "deleted"))
+    assert hub.states(4) == ["failure"]
+
+
+@pytest.mark.parametrize("body", ["/judge", "/judge accept #4 trust me", "/judge acept"])
+@pytest.mark.parametrize("author", ["triager", "agent[bot]"])
+def test_without_write_access_nothing_changes(hub, say, body, author):
+    outcome = say(body, author)
+    assert (outcome.code, hub.writes()) == (0, []) and "write access" in outcome.log
+
+
+def test_an_ordinary_comment_costs_no_request(hub, say):
+    assert say("Should we /judge this?").code == 0
+    assert not hub.requests
+
+
+def test_a_mistyped_command_gets_one_usage_reply(hub, act, say):
+    say("/judge overide #4 @everyone")
+    act(events.comment(hub, hub.comments(4, "maintainer")[0]))
+    (reply,) = hub.comments(4)
+    assert "Did you mean `override`?" in reply.body and "Usage:" in reply.body
+    assert not hub.all_statuses
+
+
+def test_a_command_for_a_stranger_to_the_contest_gets_a_reply(hub, say):
+    say("/judge accept #44 fine")
+    assert "#44 is not a candidate here" in hub.comments(4)[0].body
+    assert hub.states(4) == ["failure"]
