@@ -1,0 +1,26 @@
+# A monorepo. Only the projects that a contest touches run. List them in .github/agent-pr-judge.yml:
+#
+#   projects:
+#     - directory: web
+#       image: node:24
+#     - directory: api
+#       paths: [api, schemas]
+#       image: python:3.13
+#       setup: python -m venv "$JUDGE_VENV" && pip install -e '.[test]'
+#       test: pytest tests
+name: Judge
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited, closed]
+  pull_request_review:
+  issue_comment:
+permissions: {}
+jobs:
+  judge:
+    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge')
+    runs-on: ubuntu-latest
+    permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
+    steps:
+      - uses: OWNER/agent-pr-judge@v1
+        with:
+          min-score: 70
