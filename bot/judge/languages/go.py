@@ -77,7 +77,9 @@ class Go(TreeLanguage):
     def default_commands(self, project: ProjectFiles) -> Commands | None:
         if not project.paths & {"go.mod", "go.work"} or not (commands := self.recognise("go test ./...")):
             return None
-        setup = "" if "vendor/modules.txt" in project.paths else "go mod download"
+        # Compiling the tests without running them fills the build cache once, for every run.
+        download = "" if "vendor/modules.txt" in project.paths else "go mod download && "
+        setup = download + "{ go test -exec true ./... || true; }"
         return Commands(setup=setup, test=commands.test, test_some=commands.test_some)
 
     def recognise(self, test: str) -> Commands | None:

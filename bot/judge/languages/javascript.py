@@ -70,6 +70,7 @@ _CHECK = re.compile(
 _CANNOT_FAIL = re.compile(
     r"assert(?: \. ok)? \( (?:true|1) \)|expect \( (.+) \) \. to(?:Be|Equal) \( \1 \)|.*qual \( (.+) , \2 \)"
 )
+_SNAPSHOT = re.compile(r"\.(?:toMatchSnapshot|toThrowErrorMatchingSnapshot|assert\.snapshot)\(")
 _FUNCTIONS = frozenset({"arrow_function", "function_expression"})
 _COMPUTED_ARGUMENT = {"field": "arguments", "not": {"regex": r"""^\(\s*('[^']*'|"[^"]*"|`[^`$]*`)\s*[,)]"""}}
 
@@ -187,7 +188,7 @@ class JavaScript(TreeLanguage):
         manifest = project.read("package.json") if "package.json" in project.paths else ""
         script = str(_manifest(manifest, "scripts").get("test", "no test specified"))
         roles = {self.role(path) for path in project.paths if not is_generated(path)}
-        if Role.TEST not in roles and (not manifest or ("go.mod" in project.paths and "no test specified" in script)):
+        if not (manifest or Role.TEST in roles) or ("go.mod" in project.paths and "no test specified" in script):
             return None
         packages = _manifest(manifest, "dependencies") | _manifest(manifest, "devDependencies")
         needs_install = packages or '"workspaces"' in manifest or "pnpm-workspace.yaml" in project.paths
@@ -210,7 +211,7 @@ class JavaScript(TreeLanguage):
             f"cat > {_REPORTER} <<'JUDGE_END'\n{reporter}JUDGE_END\n"
             f"judge_npm_test() {{\n{script.test}\n}}\n"
             f"judge_npm_test_some() {{\n{script.test_some or script.test}\n}}\n"
-            'export PATH="$PWD/node_modules/.bin:$PATH" CI=true'
+            'export PATH="$PWD/node_modules/.bin:$PATH"'
         )
 
     def parse(self, path: str, text: str) -> SgNode | None:
@@ -269,10 +270,12 @@ class JavaScript(TreeLanguage):
     def excerpt(self, path: str, text: str, keep: Collection[str], tag: str) -> Excerpt | None:
         root = self.parse(path, text)
         tests = self.tests(root) if root else []
-        if not any(test.name in keep for test in tests):
+        kept = [test.node for test in tests if test.name in keep]
+        # A stored snapshot belongs to the original file's name.
+        if not kept or any(_SNAPSHOT.search(node.text()) for node in kept):
             return None
         edits = [(*span(test.node), "void 0") for test in tests if test.name not in keep]
-        titles = [parts(test.node.field("arguments"))[0] for test in tests if test.name in keep]
+        titles = [parts(node.field("arguments"))[0] for node in kept]
         edits += [(span(title)[0] + 1, span(title)[0] + 1, tag) for title in titles if title.kind() in trees.STRINGS]
         text = trees.edited(text, edits)
         # An import that only other tests need may not exist in a rival's code.

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from typing import Any
 
 from judge.languages.layout import is_generated
@@ -26,6 +27,7 @@ _TEST_GROUPS, _DEVELOPMENT_GROUPS = ("test", "tests", "testing"), ("dev", "devel
 _REQUIREMENTS = re.compile(
     r"(?:(?:dev|tests?|testing)[-_/])?requirements(?:[-_./](?:dev|tests?|testing|base|common))?\.txt"
 )
+_OTHER_TEST = re.compile(r"_test\.go$|\.(?:test|spec)\.[cm]?[jt]sx?$")
 _ONLY_PYTEST = re.compile(r"\s*(?:pytest\s*(?:>=?[\d. ]+)?)?\s*(?:#.*)?")
 _DECLARES = re.compile(r"install_requires|extras_require|tests_require")
 _VERSION_FROM_GIT = re.compile(r"setuptools[-_]scm|hatch-vcs|use_scm_version")
@@ -50,8 +52,12 @@ def recognise(test: str) -> Commands | None:
 
 
 def default_commands(project: ProjectFiles) -> Commands | None:
-    roles = {role(path) for path in project.paths if path.endswith(".py") and not is_generated(path)}
-    if Role.TEST not in roles and (Role.SOURCE not in roles or project.paths & {"package.json", "go.mod"}):
+    paths = [path for path in project.paths if not is_generated(path)]
+    roles = Counter(role(path) for path in paths if path.endswith(".py"))
+    other_tests = sum(bool(_OTHER_TEST.search(path)) for path in paths)
+    # A few scripts do not make a project Python's.
+    is_other = other_tests or project.paths & {"package.json", "go.mod"}
+    if roles[Role.TEST] < max(other_tests, 1) and (is_other or not roles[Role.SOURCE]):
         return None
     test = " ".join(["python3 -m pytest -q", *_REPORT])
     return Commands(setup=_setup(project), test=test, test_some=f"{test} $JUDGE_TEST_FILES")
