@@ -1,8 +1,12 @@
 """Taking compiler caches out of a container that ran only trusted code."""
 
 import os
+import shutil
+import tarfile
 import time
+from typing import IO
 
+from judge.sandbox import overlay
 from judge.sandbox.activity import Activity
 from judge.sandbox.container import archives, execution
 from judge.sandbox.container.engine import Engine
@@ -13,6 +17,7 @@ WORTH_A_SEARCH_SECONDS = 2  # listing a container's changes takes about half of 
 WORTH_A_LAYER = 50  # fewer files compile faster than an image is made
 _ADDED, _DELETED = 1, 2
 _LIST = f"{ROOT}/caches"
+_ARCHIVE = f"{OUT}/.caches.tar"
 _SECONDS = 60
 
 
@@ -23,20 +28,29 @@ def changed_files(engine: Engine, container: str) -> dict[str, bool]:
     return {path: kind == _ADDED for path, kind in changes.items() if kind != _DELETED and path not in folders}
 
 
-def harvest(engine: Engine, container: str, activity: Activity) -> dict[str, File]:
-    """New bytecode of untouched sources, and Go's build cache, by path below the root. Needs `tar` in the image."""
+def harvest(engine: Engine, container: str, activity: Activity, spool: IO[bytes]) -> bool:
+    """Write new bytecode of untouched sources, and Go's build cache, as a tar of paths below the root.
+
+    Returns whether there is anything worth keeping. It needs `tar` in the image.
+    """
     changed = changed_files(engine, container)
     paths = [path.removeprefix(f"{ROOT}/") for path, new in changed.items() if new and _is_cache(path, changed)]
     if len(paths) < WORTH_A_LAYER:
-        return {}
+        return False
+    listed = sorted({*paths, *(parent for path in paths for parent in overlay.parents(path))})
     with archives.upload(engine, container) as upload:
-        upload.job({})
-        upload.add(_LIST, File(os.fsencode("\n".join(paths) + "\n")))
-    command = f"cd {ROOT} && tar -cf - -T {_LIST} | tar -xf - -C {OUT}"
-    copying = execution.quietly(engine, container, command, execution.JOB_USER)
-    if execution.exit_code(engine, copying, activity, time.monotonic() + _SECONDS) != 0:
-        return {}
-    return {path: File(content) for path, content in archives.download(engine, container, OUT).files.items()}
+        upload.add(_LIST, File(os.fsencode("\n".join(listed) + "\n")))
+    command = f"cd {ROOT} && tar -cf {_ARCHIVE} --no-recursion -T {_LIST}"
+    packing = execution.quietly(engine, container, command, execution.JOB_USER)
+    if execution.exit_code(engine, packing, activity, time.monotonic() + _SECONDS) != 0:
+        return False
+    with engine.get(container, "archive", path=_ARCHIVE) as response:
+        response.raise_for_status()
+        with tarfile.open(fileobj=response.raw, mode="r|") as wrapping:
+            for packed in filter(None, map(wrapping.extractfile, wrapping)):
+                shutil.copyfileobj(packed, spool)
+    spool.seek(0)
+    return True
 
 
 def _is_cache(path: str, changed: dict[str, bool]) -> bool:

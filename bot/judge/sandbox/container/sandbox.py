@@ -2,6 +2,7 @@
 
 import errno
 import os
+import tempfile
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -137,12 +138,12 @@ class ContainerWorkspace:
         self._commit(container)
 
     def _keep_caches(self, container: str) -> None:
-        if len(self._images) < MOST_LAYERS and (files := caches.harvest(self._engine, container, self._activity)):
-            engine, image = self._engine, self._images[-1]
-            with idle_container(engine, self._settings, image, online=False, seconds=0) as fresh:
-                with archives.upload(engine, fresh) as upload:
-                    upload.files(environment.ROOT, files)
-                self._commit(fresh)
+        engine = self._engine
+        with tempfile.TemporaryFile() as spool:
+            if len(self._images) < MOST_LAYERS and caches.harvest(engine, container, self._activity, spool):
+                with idle_container(engine, self._settings, self._images[-1], online=False, seconds=0) as fresh:
+                    engine.api.put_archive(fresh, environment.ROOT, spool)
+                    self._commit(fresh)
 
     def _commit(self, container: str) -> None:
         self._activity.check()
