@@ -32,7 +32,8 @@ def best(**changes):
     ("changes", "expected"),
     [
         ({}, f"Merge {NAME}."),
-        ({"tied": ("#101", "#102")}, f"A tie: merge {NAME}, or equally #101."),
+        ({"tied": ("#101", "#102")}, f"A tie between #101 and #102: merge {NAME}."),
+        ({"confidence": "thin"}, f"Merge {NAME}, but check it first: the evidence is thin."),
         ({"ranking": (BEST,)}, f"{NAME} can be merged; it has no rival."),
         (best(gate=False, gate_state="pending"), f"{NAME} can be merged once a maintainer approves it."),
         (best(notes=HELD), f"{NAME} can be merged once a maintainer approves it."),
@@ -96,6 +97,11 @@ def test_the_matrix_is_bounded_and_keeps_the_tests_that_tell_candidates_apart():
     body = render_markdown(replace(USUAL, matrix=(*alike, USUAL.matrix[1])))
     assert body.index("test_negative") < body.index("test_0")
     assert "493 more tests" in body
+
+
+def test_rivals_versions_of_one_test_share_a_line():
+    twice = tuple(replace(USUAL.matrix[0], author=author) for author in ("#101", "#102"))
+    assert "| `test_mixed_units` | ✓ own | ✓ own | ✓ |\n\n" in render_markdown(replace(USUAL, matrix=twice))
 
 
 def test_a_long_label_is_never_cut_in_the_terminal():

@@ -1,5 +1,6 @@
 """What a template is given. The figures are worked out here; templates only lay them out."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from judge.model.verdict import MatrixRow, Row, Verdict
@@ -74,8 +75,14 @@ def matrix(verdict: Verdict) -> Grid:
     def tells_apart(line: MatrixRow) -> bool:
         return line.counted and not labels.isdisjoint(line.passed_by) and not labels.isdisjoint(line.failed_by)
 
-    ordered = sorted(verdict.matrix, key=lambda line: (not tells_apart(line), line.kind == "test", not line.counted))
-    lines = tuple((_test(line), tuple(_mark(line, row.label) for row in columns)) for line in ordered[:MATRIX_ROWS])
+    # Rivals often write the same test; where their versions fare alike, they share a line.
+    authors: dict[MatrixRow, set[str]] = defaultdict(set)
+    for line in verdict.matrix:
+        authors[replace(line, author="")].add(line.author)
+    ordered = sorted(authors, key=lambda line: (not tells_apart(line), line.kind == "test", not line.counted))
+    lines = tuple(
+        (_test(line), tuple(_mark(line, row.label, authors[line]) for row in columns)) for line in ordered[:MATRIX_ROWS]
+    )
     return Grid(columns, lines if columns else (), len(ordered) - len(lines), any(map(tells_apart, ordered)))
 
 
@@ -85,9 +92,9 @@ def _test(line: MatrixRow) -> str:
     return code(short if line.kind != "example" else line.test, 60) + kind + ("" if line.counted else " (not counted)")
 
 
-def _mark(line: MatrixRow, label: str) -> str:
+def _mark(line: MatrixRow, label: str, authors: set[str]) -> str:
     mark = "✓" if label in line.passed_by else "✗" if label in line.failed_by else "–"
-    return f"{mark} own" if label == line.author else mark
+    return f"{mark} own" if label in authors else mark
 
 
 def head_to_head(verdict: Verdict) -> Grid:

@@ -6,7 +6,7 @@ from judge.prose import code, count, listing, name, names
 _CONFIDENCE = {
     "proven": "Confidence: proven by tests.",
     "likely": "Confidence: likely, not proven.",
-    "thin": "Confidence: thin, little evidence bears this out.",
+    "thin": "Confidence: thin.",
 }
 _SANDBOXES = {"container": "in containers", "bubblewrap": "in bubblewrap", "process": "as plain processes"}
 
@@ -24,15 +24,16 @@ def headline(verdict: Verdict) -> str:
     if verdict.subject.kind == "problem":
         return f"A tie: {name(best.label)} shares first place with {equals}." if equals else f"{title(best)} wins."
     lone = len(verdict.ranking) == 1
-    tie = f"A tie with {equals}: " if equals else ""
+    tie = f"A tie between {names(verdict.tied, 5)}: " if equals else ""
     if _waits(best, verdict):
         return f"{tie}{title(best)} can be merged once a maintainer approves it."
     if best.gate is False:
         place = "" if lone or equals else " ranks first, but"
         return f"{tie or 'Do not merge yet: '}{title(best)}{place} does not pass the gate."
-    if equals:
-        return f"A tie: merge {title(best)}, or equally {equals}."
-    return f"{title(best)} can be merged; it has no rival." if lone else f"Merge {title(best)}."
+    if lone:
+        return f"{title(best)} can be merged; it has no rival."
+    caution = ", but check it first: the evidence is thin" if verdict.confidence == "thin" else ""
+    return f"{tie}merge {title(best)}{caution}." if tie else f"Merge {title(best)}{caution}."
 
 
 def _nobody(verdict: Verdict) -> str:
@@ -57,9 +58,9 @@ def obstacles(verdict: Verdict) -> list[str]:
     best = recommended_row(verdict)
     if best is None:
         return []
-    if best.gate is False and best.gate_reason:
-        return [best.gate_reason]
-    return [note.text for note in best.notes if note.holds][:3] if _waits(best, verdict) else []
+    if _waits(best, verdict) and (held := [note.text for note in best.notes if note.holds]):
+        return [text for text in held if text not in best.check][:3]
+    return [best.gate_reason] if best.gate is False and best.gate_reason else []
 
 
 def branch(row: Row) -> str:

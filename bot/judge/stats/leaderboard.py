@@ -15,7 +15,7 @@ from judge.stats.ratings import Attempts, Rating, rate
 from judge.stats.receipt import digest
 
 MOST_RATED = 100
-MOST_COMPARED = 10
+MOST_COMPARED = 20
 RESAMPLES = 2000
 HIGHEST_K = 5
 SCOPE = "This describes these contests only, as the judge saw them: eligible means breaks nothing, not correct."
