@@ -17,7 +17,7 @@ from judge.sandbox.protocol import File, Job
 from judge.settings.sandbox import SandboxSettings
 
 FILES, FOLDERS = 6700, 3200
-RUNS = 9
+RUNS = 5
 TARGETS = {"bubblewrap": "150 ms", "process": "none", "container": "none"}
 
 
