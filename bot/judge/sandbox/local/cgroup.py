@@ -10,6 +10,9 @@ def confine(pid: int, most: int) -> Path | None:
     parent = _own_group() if os.getuid() == 0 else None
     if not parent:
         return None
+    for stale in parent.glob("judge-sandbox-*-*"):  # of judges that were killed
+        if not Path("/proc", stale.name.split("-")[2]).exists():
+            release(stale)
     group = parent / f"judge-sandbox-{os.getpid()}-{pid}"
     try:
         group.mkdir()
