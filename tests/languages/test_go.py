@@ -51,6 +51,11 @@ FILES = {"go.mod": "module example.test/m\n\ngo 1.20\n", "calc/calc.go": SOURCE,
 COMMANDS = GO.default_commands(project_of(FILES))
 
 
+@pytest.fixture(autouse=True)
+def quick_builds(monkeypatch):
+    monkeypatch.setenv("GOFLAGS", "-vet=off -gcflags=all=-l")
+
+
 @pytest.mark.toolchain
 def test_each_outcome_is_reported(tmp_path):
     require("go")

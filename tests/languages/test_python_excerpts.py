@@ -109,6 +109,13 @@ def test_the_probe_sees_lines_and_objects_equal_to_everything(project):
     assert PYTHON.executable_lines("calc.py", SOURCE) == {3, 5, 6, 7, 9}
 
 
+def test_f_strings_stay_as_typed():
+    typed = "f\"{row['é']}\"  # why\n f'''\n{row}'''"
+    excerpt = PYTHON.excerpt("test_a.py", f"def test_a(row): assert 'é' != ({typed}), 1", {"test_a"}, "_t")
+    assert f"({typed}), 1" in excerpt.text
+    compile(excerpt.text, excerpt.path, "exec")
+
+
 @pytest.mark.parametrize(("path", "named"), [("a/x_test.py", "a/x_t_test.py"), ("a/tests.py", "a/tests_t.py")])
 def test_an_excerpt_is_still_named_like_a_test(path, named):
     assert PYTHON.excerpt(path, "def test_a(): pass", {"test_a"}, "_t").path == named

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from ast_grep_py import SgNode
@@ -100,7 +101,9 @@ class TreeLanguage(ABC):
                 name=test.name,
                 line=line_of(test.node),
                 digest=hashlib.sha256("\n".join(map(trees.normal, test.body)).encode()).hexdigest()[:16],
-                assertions=tuple(trees.normal(check) for check in self.assertions(test.node) if _is_reached(check)),
+                assertions=tuple(
+                    trees.normal(check) for check in self.assertions(test.node) if _is_reached(check, test)
+                ),
                 disabled=test.disabled,
                 words=frozenset(words),
                 strings=frozenset[str]().union(*strings),
@@ -218,9 +221,9 @@ def _is_documented(function: Function) -> bool:
     return bool(previous and previous.kind() == "comment" and previous.range().end.line + 2 >= line_of(function.node))
 
 
-def _is_reached(check: SgNode) -> bool:
+def _is_reached(check: SgNode, test: Test) -> bool:
     """Not after a bare `return`, under `if false`, or in a `try` whose handler does nothing."""
-    for node in [check, *check.ancestors()]:
+    for node in takewhile(lambda outer: outer != test.node, [check, *check.ancestors()]):
         if node.kind() == "if_statement" and value(node.field("condition")) is False:
             return False
         if (handler := node.field("handler")) and not parts(handler.field("body")):

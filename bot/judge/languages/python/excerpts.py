@@ -27,6 +27,19 @@ def _guarded(node: ast.stmt, otherwise: str = "pass") -> ast.stmt:
     return ast.Try([node], [handler], [], [])
 
 
+class _VerbatimFormats(ast.NodeTransformer):
+    """Keeps f-strings as typed: newer interpreters write them in a way that older ones cannot read."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self.lines = lines
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        lines = [line.encode() for line in self.lines[node.lineno - 1 : node.end_lineno]]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        typed = b"\n".join(lines)[node.col_offset :].decode()
+        return ast.Name(f"({typed})")
+
+
 class _Cutter:
     """Rewrites a module's tree in place."""
 
@@ -115,7 +128,7 @@ def excerpt(path: str, text: str, keep: Collection[str], tag: str) -> Excerpt | 
         *_code(f"{_PROBE}.hide_others(globals(), {names!r}, {called!r})"),
     ]
     try:
-        written = ast.unparse(module.tree)
+        written = ast.unparse(_VerbatimFormats(module.lines).visit(module.tree))
     except ValueError:
         return None
     return Excerpt(re.sub(r"(?:(?<=[^/])_tests?)?\.py$", lambda end: tag + end[0], path, count=1), written + "\n")
