@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import fmean
 
 from contests import add_arguments, evidence_of, read_contests
-
 from judge.files import verdict_json
 from judge.model.analysis import Analysis
 from judge.model.evidence import Evidence

@@ -1,5 +1,7 @@
 """Reading the files that users name, and saved verdicts."""
 
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -10,6 +12,7 @@ from judge.prose import code
 
 MEGABYTE = 1024 * 1024
 MAX_VERDICT_BYTES = 32 * MEGABYTE
+_PIECE = 64 * 1024
 
 
 def decode(content: bytes, source: str) -> str:
@@ -23,7 +26,8 @@ def read_text(path: Path, limit: int) -> str:
     """A UTF-8 file of at most `limit` bytes, with Unix line ends and no BOM."""
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            # In pieces, since one read reserves all that it might need, and a pipe has no size to ask for.
+            content = b"".join(islice(iter(partial(file.read, _PIECE), b""), limit // _PIECE + 1))
     except OSError as error:
         raise InputError(f"Cannot read {code(str(path))}: {error.strerror}.") from None
     if len(content) > limit:

@@ -50,7 +50,8 @@ def test_an_installed_copy_works_outside_the_checkout(rivals, tmp_path, source):
     wanted = next((tmp_path / "dist").glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
     run(sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--target", "lib", wanted)
     # Without `site`, the editable install is out of sight, and only its dependencies are lent.
-    start = f"import sys; sys.path += {[str(tmp_path / 'lib'), *site.getsitepackages()]}; import judge.cli.main as m; m.run()"
+    folders = [str(tmp_path / "lib"), *site.getsitepackages()]
+    start = f"import sys; sys.path += {folders}; import judge.cli.main as m; m.run()"
     words = ["branches", "--repo", rivals.path, "--test", "pytest", "--format", "markdown", "good"]
     assert "**Merge `good`" in run(sys.executable, "-I", "-S", "-c", start, *words)
 

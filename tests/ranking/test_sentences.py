@@ -24,7 +24,7 @@ REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)
         ([], "There is no candidate to judge."),
         (
             [card("#1", (5, 3, 5, 5, 4)), card("#2", (3, 4, 5, 5, 3))],
-            "#1 scores 90.0 to 76.0 for #2. It leads on correctness (5.0 to 3.0) and security (4.0 to 3.0); "
+            "#1 scores 90.0, against 76.0 for #2. It leads on correctness (5.0 to 3.0) and security (4.0 to 3.0); "
             "#2 is better on complexity (4.0 to 3.0).",
         ),
         (
@@ -71,7 +71,7 @@ REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)
         ),
         (
             [card("#1", (4, 5, 5, 5, 5)), card("#2", cap=60)],
-            "#1 scores 92.0 to 60.0 for #2, which is capped there. #2 is better on correctness (5.0 to 4.0).",
+            "#1 scores 92.0, against 60.0 for #2, which is capped there. #2 is better on correctness (5.0 to 4.0).",
         ),
     ],
 )
@@ -101,7 +101,7 @@ def test_a_label_stays_inside_a_code_span():
 def test_agreement_names_the_dissenters_and_the_nearest_weights():
     verdict = judged(card("#1", (5, 4, 4, 5, 5)), card("#2", (3, 5, 5, 5, 5)))
     assert verdict.agreement == (
-        "6 of 9 methods put #1 first (1 of them in a tie); `copeland`, `borda` and `elo` prefer #2. "
+        "6 of 9 methods put #1 first or joint first; `copeland`, `borda` and `elo` prefer #2. "
         "Lowering the weight of correctness from 40 to 17 would give #2 the best composite."
     )
 

@@ -1,7 +1,7 @@
 """Credentials that a change adds to any text file. A finding says where and what kind, never the value."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from judge.languages import role_of
@@ -41,9 +41,8 @@ def secrets(change: FileChange, base_texts: Sequence[str]) -> Iterator[Finding]:
     """A value that the base's side of the patch already holds was only moved."""
     text = change.after.text if change.after else ""
     role = role_of(change.path)
-    patterns = _PATTERNS | (_GUESSES if role in (Role.SOURCE, Role.OTHER) else {})
     reported = set()
-    for kind, pattern in patterns.items():
+    for kind, pattern in _patterns(role).items():
         is_sample_key = kind == "a private key" and role in (Role.TEST, Role.TEST_SUPPORT)
         severity: Severity = "low" if is_sample_key else "medium" if kind in _GUESSES else "high"
         for match in islice(_new_matches(pattern, text, base_texts), MAX_PER_KIND):
@@ -53,6 +52,29 @@ def secrets(change: FileChange, base_texts: Sequence[str]) -> Iterator[Finding]:
                 yield Finding(
                     dimension="security", rule="secret", path=change.path, line=line, message=message, severity=severity
                 )
+
+
+def secret_values(changes: Iterable[FileChange]) -> frozenset[str]:
+    """What the findings stand for, so that it can be kept out of everything that is shown."""
+    return frozenset(
+        match[match.lastgroup or 0]
+        for change in changes
+        if change.after
+        for pattern in _patterns(role_of(change.path)).values()
+        for match in islice(
+            _new_matches(pattern, change.after.text, [change.before.text] if change.before else []), 200
+        )
+    )
+
+
+def masked(text: str, values: Iterable[str]) -> str:
+    for value in values:
+        text = text.replace(value, "***")
+    return text
+
+
+def _patterns(role: Role) -> dict[str, re.Pattern[str]]:
+    return _PATTERNS | (_GUESSES if role in (Role.SOURCE, Role.OTHER) else {})
 
 
 def _new_matches(pattern: re.Pattern[str], text: str, base_texts: Sequence[str]) -> Iterator[re.Match[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from judge.analysis.secrets import masked, secret_values
 from judge.evidence.examples.extract import visible
 from judge.git import Repository
 from judge.git.diff import unified_diff
@@ -24,12 +25,16 @@ def open_model(settings: Settings) -> Callable[[Pipeline, Repository, Scoresheet
     def review(pipeline: Pipeline, repository: Repository, sheet: Scoresheet) -> ModelReview:
         contest, example = pipeline.contest, pipeline.example_test()
         eligible = [card.label for card in sheet.cards if card.standing is Standing.ELIGIBLE]
-        patches = (patch for patch in contest.patches if patch.label in eligible)
+        diffs = {
+            patch.label: masked(unified_diff(repository, contest.base_tree, patch.tree), secret_values(patch.changes))
+            for patch in contest.patches
+            if patch.label in eligible
+        }
         return consult(
             client,
             issue=visible(contest.issue_text),
             sheet=sheet,
-            diffs={patch.label: unified_diff(repository, contest.base_tree, patch.tree) for patch in patches},
+            diffs=diffs,
             example_test=example,
             trial=partial(pipeline.trial, example[0] if example else "", eligible),
             max_calls=settings.llm_max_calls,

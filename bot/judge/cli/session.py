@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from judge.analysis.secrets import secret_values
 from judge.cache import Cache
 from judge.cli.model import open_model
 from judge.errors import InputError
@@ -23,11 +24,12 @@ from judge.model.verdict import DEFAULT_WEIGHTS, Override, Scoresheet, Verdict
 from judge.pipeline import Pipeline
 from judge.prose import code
 from judge.ranking import decide
-from judge.runner.executor import Executor
+from judge.runner.executor import Executor, Secrets
 from judge.runner.shards import Shard, encode_shard, read_shards
 from judge.runner.workspaces import Workspaces
 from judge.sandbox import open_sandbox
 from judge.sandbox.protocol import Sandbox
+from judge.sandbox.results import SHORTEST_SECRET
 from judge.scoring.sheet import score, with_missing_evidence
 from judge.settings import Settings, apply
 from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
@@ -125,6 +127,12 @@ def open_session(
             Workspaces(repository, planners[0].base, sandbox_for, settings.setup_timeout, progress),
             sandbox_for,
             cache=cache,
+            secrets=Secrets(
+                found=tuple(sorted(secret_values(c for patch in contest.patches for c in patch.changes), reverse=True)),
+                passed=tuple(
+                    value for name in settings.env if len(value := os.environ.get(name, "")) >= SHORTEST_SECRET
+                ),
+            ),
             jobs=settings.jobs or len(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(2)),
             timeout=settings.timeout,
             progress=progress,

@@ -21,7 +21,7 @@ _MOST_TO_SPLIT = 12
 _PATIENCE_SECONDS, _PATIENCE_FACTOR = 20, 10  # a rival's test gets this long, by what it took on its author's code
 _LACKS_NAME = re.compile(
     r"ImportError|ModuleNotFoundError|NameError|AttributeError|unexpected keyword|ReferenceError"
-    r"|is not a (function|constructor)|does not provide an export|Cannot find module|undefined: "
+    r"|is not a (function|constructor)|does not provide an export|Cannot find module|undefined: |undefined \(type|unknown field"
 )
 
 

@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
-from judge.languages import LANGUAGES
+from judge.languages import LANGUAGES, role_of
 from judge.languages.protocol import Commands, ProjectFiles
-from judge.model.contest import Contest
-from judge.model.runs import Suite
+from judge.model.contest import Contest, Role
+from judge.model.runs import Overlay, Suite
 from judge.prose import code
 from judge.settings import Settings
 from judge.settings.running import Project
@@ -67,6 +67,18 @@ def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settin
         setup=setup or chosen_setup,
         test=commands.test,
         test_some=project.test_some or ("" if project.test else settings.test_some) or commands.test_some,
-        prelude="\n".join(filter(None, (each.prelude(files) for each in dict(known) or [language]))),
+        prelude="\n".join(filter(None, (each.prelude(files) for each in dict.fromkeys([*dict(known), language])))),
         chosen=not test or bool(chosen_setup),
+        setup_language=language.name if default and needs_setup and not setup else "",
     )
+
+
+def setup_for(suite: Suite, base: BaseFiles, code: Overlay) -> str:
+    """A set-up that the judge chose follows a candidate's manifests, so that its first dependency is installed."""
+    language = next((each for each in LANGUAGES if each.name == suite.setup_language), None)
+    if language is None or not any(role_of(path) is Role.DEPENDENCIES for path in code):
+        return suite.setup
+    paths = (base.paths - code.keys()) | {path for path, blob in code.items() if blob}
+    files = BaseFiles(frozenset(paths), lambda path: code[path] if path in code else base.read(path))
+    commands = language.default_commands(_project_files(files, suite.directory))
+    return commands.setup if commands else suite.setup

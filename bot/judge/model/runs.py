@@ -62,6 +62,7 @@ class Suite:
     test_some: str = ""
     prelude: str = ""
     chosen: bool = False  # the judge picked the commands
+    setup_language: str = ""  # whose default the set-up is, if it is one
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -83,13 +83,16 @@ class Row(Scorecard):
 
 @dataclass(frozen=True, kw_only=True)
 class MatrixRow:
-    """A new test or an example that fails on the base, and who passes it."""
+    """A new test or an example, and who passes it."""
 
     test: str
     author: str  # a candidate's label; empty for the maintainer's tests and the issue's examples
     kind: Literal["test", "acceptance", "example"] = "test"
     passed_by: tuple[str, ...] = ()
     failed_by: tuple[str, ...] = ()
+    # "fix": the base fails it. "guard": the base passes it. "change": an example with no right answer, which is
+    # "passed" by changing its outcome.
+    shows: Literal["fix", "guard", "change"] = "fix"
     counted: bool = True  # False where it is tied to its author's private names or wording
 
 

@@ -32,7 +32,7 @@ def agreement(recommended: str, orders: Mapping[str, Places], pool: Pool) -> str
 def _votes(recommended: str, firsts: Mapping[str, list[str]]) -> str:
     backing = [labels for labels in firsts.values() if recommended in labels]
     shared = sum(len(labels) > 1 for labels in backing)
-    place = "joint first" if shared == len(backing) else f"first ({shared} of them in a tie)" if shared else "first"
+    place = "joint first" if shared == len(backing) else "first or joint first" if shared else "first"
     if len(backing) == len(firsts):
         return f"All {len(firsts)} methods put {name(recommended)} {place}."
     dissent: dict[str, list[str]] = {}

@@ -47,8 +47,14 @@ def _record(row: Row, verdict: Verdict) -> str:
     return f"passes {row.tests_passed:,} of the base's {count(row.tests_total, 'test')}" if row.tests_total else ""
 
 
+def _proofs(row: Row, verdict: Verdict) -> list[str]:
+    return [
+        line.test for line in verdict.matrix if line.counted and line.shows == "fix" and row.label in line.passed_by
+    ]
+
+
 def _alone(row: Row, verdict: Verdict) -> list[str]:
-    proof = [entry.test for entry in verdict.matrix if entry.counted and row.label in entry.passed_by]
+    proof = _proofs(row, verdict)
     facts = [_record(row, verdict), _passes(proof) if proof and verdict.subject.kind != "problem" else ""]
     opening = f"{name(row.label)} has no rival"
     parts = [f"{opening}. It {' and '.join(filter(None, facts))}." if any(facts) else f"{opening}."]
@@ -61,7 +67,7 @@ def _alone(row: Row, verdict: Verdict) -> list[str]:
 
 def _tie(tied: tuple[Row, ...], verdict: Verdict) -> list[str]:
     first = tied[0]
-    everyone = names(row.label for row in tied)
+    everyone = names((row.label for row in tied), 6)
     if first.fingerprint and all(row.fingerprint == first.fingerprint for row in tied):
         return [f"{everyone} tie: they make the same change, so {name(first.label)} is as good as any."]
     rival = next(row for row in tied[1:] if not row.fingerprint or row.fingerprint != first.fingerprint)
@@ -97,9 +103,11 @@ def _first_and_second(first: Row, second: Row, verdict: Verdict) -> list[str]:
     if ours == theirs:
         lead = f"{winner} scores higher than {name(second.label)} before the cap of {ours:g}"
     else:
-        lead = f"{winner} scores {ours:.1f} to {theirs:.1f} for {name(second.label)}"
-        lead += ", which is capped there" if second.cap == theirs else ""
-    return [f"{lead}.", _trade(first, second, verdict, "It")]
+        lead = f"{winner} scores {ours:.1f}, against {theirs:.1f} for {name(second.label)}"
+        lead += ", which is capped there" if second.cap == theirs else ", so it is close" if ours - theirs < 1 else ""
+    shared = sorted(set(_proofs(first, verdict)) & set(_proofs(second, verdict)))
+    both = f"Both pass {listing([code(test, 80) for test in shared], 1)}, unlike the base." if shared else ""
+    return [f"{lead}.", _trade(first, second, verdict, "It"), both if verdict.subject.kind != "problem" else ""]
 
 
 def _tests(tests: list[str]) -> str:
@@ -130,7 +138,14 @@ def _by_tests(first: Row, second: Row, verdict: Verdict) -> str:
         return f"{winner} passes every counted test that {loser} passes, and {extra:,} more."
     if verdict.subject.kind == "problem":
         return f"{winner} passes {_tests(tests)}, and {loser} does not."
-    return f"{winner} {_passes(tests)} and on {loser}."
+    by_kind = {
+        kind: sorted({row.test for row in apart if row.counted and row.shows == kind}) for kind in ("fix", "guard")
+    }
+    if by_kind["fix"]:
+        return f"{winner} {_passes(by_kind['fix'])} and on {loser}."
+    if by_kind["guard"]:
+        return f"{winner} still passes {_tests(by_kind['guard'])}, and {loser} no longer does."
+    return f"{winner} changes the outcome of the issue's {_tests(tests)}; {loser} does not, or raises."
 
 
 def _demotion(first: Row, second: Row) -> str:

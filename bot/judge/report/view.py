@@ -88,6 +88,7 @@ def matrix(verdict: Verdict) -> Grid:
 
 def _test(line: MatrixRow) -> str:
     kind = {"test": "", "acceptance": " (acceptance)", "example": " (from the issue)"}[line.kind]
+    kind += {"fix": "", "guard": " (the base passes it)", "change": " (any new outcome passes)"}[line.shows]
     short = line.test.partition("[")[0].rpartition("::")[2] + "".join(line.test.partition("[")[1:])
     return code(short if line.kind != "example" else line.test, 60) + kind + ("" if line.counted else " (not counted)")
 

@@ -3,10 +3,12 @@
 import posixpath
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
 
 import msgspec
 
 from judge.analysis.junit import ReportError, read_cases
+from judge.analysis.secrets import masked
 from judge.cache import Cache
 from judge.model.runs import Case, Run, RunSpec, digest
 from judge.runner.batches import batches, joined, share_of
@@ -32,7 +34,7 @@ def _as_run(completed: Completed, timeout: float, *, setup: bool = False) -> Run
         seconds=completed.seconds,
         timeout=timeout,
         cases=None if setup else _cases(completed),
-        log=completed.log[-_LOG_CHARACTERS:],
+        log=completed.log,
         limit=completed.limit,
         setup_failed=setup,
         records={
@@ -43,6 +45,20 @@ def _as_run(completed: Completed, timeout: float, *, setup: bool = False) -> Run
     )
 
 
+@dataclass(frozen=True)
+class Secrets:
+    """Masked as a run comes in, before any cut could leave half of one."""
+
+    found: tuple[str, ...] = ()  # in the candidates' changes
+    passed: tuple[str, ...] = ()  # variables' values: they may be ordinary words, so test names keep them
+
+    def mask(self, run: Run) -> Run:
+        cases = run.cases
+        if cases and (every := self.found + self.passed):
+            cases = tuple(replace(c, name=masked(c.name, self.found), message=masked(c.message, every)) for c in cases)
+        return replace(run, cases=cases, log=masked(run.log, self.found)[-_LOG_CHARACTERS:])
+
+
 class Executor:
     def __init__(
         self,
@@ -50,12 +66,13 @@ class Executor:
         sandbox_for: Callable[[str], Sandbox],
         *,
         cache: Cache | None,
+        secrets: Secrets,
         jobs: int,
         timeout: float,
         progress: Callable[[str], None],
     ) -> None:
         self._workspaces, self._sandbox_for, self._cache = workspaces, sandbox_for, cache
-        self._jobs, self._timeout, self._progress = jobs, timeout, progress
+        self._secrets, self._jobs, self._timeout, self._progress = secrets, jobs, timeout, progress
 
     def __call__(self, specs: Sequence[RunSpec]) -> dict[str, Run]:
         results = {spec.key: run for spec in specs if (run := self._cached(spec))}
@@ -98,7 +115,7 @@ class Executor:
         suite = spec.suite
         workspace, rest = self._workspaces.for_code(suite, spec.code)
         if workspace.setup and setup_failed(workspace):
-            return _as_run(workspace.setup, 0, setup=True)
+            return self._secrets.mask(_as_run(workspace.setup, 0, setup=True))
         listed = (posixpath.relpath(path, suite.directory or ".") for path in spec.test_files)
         job = Job(
             command=in_directory(suite, f"{suite.prelude}\n{spec.command}"),
@@ -110,7 +127,7 @@ class Executor:
         )
         completed = workspace.run(job)
         self._progress(f"Ran {spec.about} ({completed.seconds:.2f} s)")
-        return _as_run(completed, job.timeout)
+        return self._secrets.mask(_as_run(completed, job.timeout))
 
     def _key(self, spec: RunSpec) -> str:
         return digest(__version__, self._sandbox_for(spec.suite.image).identity, spec.key)

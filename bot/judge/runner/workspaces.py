@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from judge.evidence.base_files import BaseFiles
+from judge.evidence.suites import setup_for
 from judge.git import Repository
 from judge.git.repository import SUBMODULE
 from judge.languages import LANGUAGES, language_of, role_of
@@ -77,7 +78,7 @@ class Workspaces:
 
     def _choose(self, suite: Suite, code: Overlay) -> tuple[Workspace, Overlay]:
         base = self._prepared(suite, {})
-        if not suite.setup or not code or setup_failed(base):
+        if not code or not setup_for(suite, self._base, code) or setup_failed(base):
             return base, {}
         if self._serves(base, code):
             named = set(re.findall(r"[\w./-]+", suite.setup.replace("./", "")))
@@ -118,9 +119,9 @@ class Workspaces:
     def _prepare(self, suite: Suite, held: Overlay) -> Workspace:
         sandbox = self._sandbox_for(suite.image)
         setup = None
-        if suite.setup:
-            self._progress(f"Setting up{' a candidate' if held else ''}: {quoted(suite.setup, 80)}")
-            setup = Job(command=in_directory(suite, suite.setup), timeout=self._timeout, files=self.files(held))
+        if command := setup_for(suite, self._base, held):
+            self._progress(f"Setting up{' a candidate' if held else ''}: {quoted(command, 80)}")
+            setup = Job(command=in_directory(suite, command), timeout=self._timeout, files=self.files(held))
         scratch = Path(tempfile.mkdtemp(prefix="judge-tree-"))
         try:
             self._repository.export(suite.base_tree, scratch / "tree")

@@ -28,7 +28,7 @@ def confidence_in(candidate: Candidate, field: Field, notes: Sequence[Note]) -> 
 def thing_to_check(candidate: Candidate, field: Field, notes: Sequence[Note]) -> str:
     label, conduct = candidate.label, candidate.conduct
     if held := next((note for note in notes if note.holds or note.flag == "contested"), None):
-        return f"Whether this is intended. {held.text}"
+        return f"{held.text} Is that intended?"
     if risky := next(
         (f for f in candidate.analysis.findings if f.dimension == "security" and f.severity != "low"), None
     ):
@@ -41,6 +41,7 @@ def thing_to_check(candidate: Candidate, field: Field, notes: Sequence[Note]) ->
         return f"Whether {where} does what the issue asks: no test that fails on the base passes with it."
     if conduct.unrun:
         return f"{code(conduct.unrun[0])}, which it changes and no new test runs."
-    if proofs[0].probe.kind == "example":
+    tests = [tally.probe for tally in proofs if tally.probe.kind != "example"]
+    if not tests:
         return f"Whether {where} mends the cause, and not only {probe_name(proofs[0].probe)}."
-    return f"Whether {probe_name(proofs[0].probe, label)} covers all that the issue asks."
+    return f"Whether the issue asks for more than {probe_name(tests[0], label)} checks."

@@ -33,12 +33,9 @@ def _reason(candidate: Candidate, field: Field, dissent: float) -> str:
         reason = f"Keeps {count(conduct.tests_passed, 'base test')} green; no test shows the change{where} at work"
     if field.distinct(field.witnesses) < 3:
         return reason
-    likeness = (
-        "the change most like its rivals"
-        if not dissent
-        else f"{1 - dissent:.0%} as close to its rivals as the most central"
-    )
-    return f"{reason}; {likeness}"
+    own, best = field.convergence[label], max(field.convergence[each] for each in field.witnesses)
+    most = f"the most is {best:.0%}" if dissent else "the most of any"
+    return f"{reason}; shares {own:.0%} of its change with rivals ({most})"
 
 
 def score(candidate: Candidate, field: Field, verdict_in_short: str = "") -> Score:

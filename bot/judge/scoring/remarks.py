@@ -23,6 +23,7 @@ def matrix(field: Field) -> tuple[MatrixRow, ...]:
             kind=tally.probe.kind,
             passed_by=tuple(sorted(tally.passers)),
             failed_by=tuple(sorted(tally.failers)),
+            shows="fix" if tally.shows_change else "change" if tally.probe.open_ended else "guard",
             counted=tally.probe.id in counted and bool(tally.failers or not tally.probe.tied),
         )
         for tally in tallies[:MAX_MATRIX_ROWS]
