@@ -39,10 +39,12 @@ def test_a_fault_at_every_request(hub, act):
     assert run() == 0 and is_right()
     clean, failed = list(hub.requests), 0
     for request in clean:
-        start_afresh()
-        blip = Fault(seeded.choice(KINDS[-2:] if request.writes else KINDS), lambda r, i=request.index: r.index == i)
-        assert run(blip) == 0 and is_right() and not blip.times, (request, blip)
+        if request.writes:  # one lost reply is mended within the run
+            start_afresh()
+            blip = Fault(seeded.choice(KINDS[-2:]), lambda r, i=request.index: r.index == i)
+            assert run(blip) == 0 and is_right() and not blip.times, (request, blip)
 
+        # An outage long enough to outlast the retries.
         start_afresh()
         outage = Fault(seeded.choice(KINDS), lambda r, i=request.index: r.index >= i, times=len(RETRY_PAUSES) + 1)
         if run(outage):

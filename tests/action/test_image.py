@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import uuid
 from pathlib import Path
 
 import pytest
@@ -20,9 +21,10 @@ RUNNER_UID = 1001
 
 @pytest.fixture(scope="module")
 def image():
-    tag = "judge-tests/action:latest"
+    tag = f"judge-tests/action:{uuid.uuid4().hex}"  # another checkout may be building beside us
     docker("build", *engine()["DOCKER_BUILD_FLAGS"].split(), "--force-rm", "--tag", tag, str(ROOT))
-    return tag
+    yield tag
+    docker("rmi", "--no-prune", tag)
 
 
 def run_image(image, hub, folder, event, /, **inputs):

@@ -145,6 +145,14 @@ def test_settings_and_templates_come_from_the_base_and_inputs_beat_them(hub, act
     assert act(events.pull_request(hub, 2), min_score=50).verdict["min_score"] == 50
 
 
+def test_a_verdict_too_long_for_a_comment_is_whole_in_the_summary(hub, act):
+    hub.repo.commit(BASE | {".github/agent-pr-judge/verdict.md.j2": "A line of ours.\n\n" * 5000})
+    hub.pull(2, "breaks", BREAKS)
+    outcome = act(events.pull_request(hub, 2))
+    assert outcome.summary.count("A line of ours.") == 5000
+    assert len(hub.comments(2)[0].body) <= 65_536 and read_record(hub.comments(2)[0].body)
+
+
 def test_acceptance_tests_on_a_branch(hub, act):
     hub.repo.commit(BASE)
     hub.branch("acceptance/clamp", {"test_below.py": PROOF})

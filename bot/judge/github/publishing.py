@@ -27,9 +27,7 @@ class Result:
     def markdown(self, limit: int, full_url: str = "") -> str:
         if self.verdict is None:
             return comments.NOBODY_LEFT
-        text = render_markdown(self.verdict, templates=self.templates, limit=limit, full_url=full_url)
-        # A repository's own template need not shorten itself.
-        return text if len(text) <= limit else render_markdown(self.verdict, limit=limit, full_url=full_url)
+        return render_markdown(self.verdict, templates=self.templates, limit=limit, full_url=full_url)
 
 
 def set_statuses(gate: Gate, result: Result) -> None:
