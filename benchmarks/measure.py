@@ -15,6 +15,9 @@ IDENTITY = {"GIT_CONFIG_GLOBAL": os.devnull} | {
     for role in ("AUTHOR", "COMMITTER")
     for key, value in (("NAME", "Benchmark"), ("EMAIL", "benchmark@example.invalid"))
 }
+# Measured projects have plain pytest, without the plug-ins that the judge's own tests install.
+os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+PYTEST = ("--test", "python -m pytest -q", "--env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD")
 WITH_PEAK = """
 import atexit, resource, sys
 atexit.register(lambda: print("peak", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, file=sys.stderr))

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from measure import Measured, commit, judge
+from measure import PYTEST, Measured, commit, judge
 
 CODE = "def value():\n    return 1\n"
 TEST = "from module import value\n\n\ndef test_value():\n    assert value() > 0\n"
@@ -18,7 +18,7 @@ def rivals(repo: Path, size: int) -> Measured:
     for number in range(size):
         test = f"{TEST}\n\ndef test_{number}():\n    assert value() > 1\n"
         commit(repo, f"rival-{number}", {"module.py": CODE.replace("1", str(number + 2)), "test_module.py": test})
-    return judge("--repo", repo, "--test", "pytest -q", *(f"rival-{number}" for number in range(size)))
+    return judge("--repo", repo, *PYTEST, *(f"rival-{number}" for number in range(size)))
 
 
 def diff(repo: Path, size: int) -> Measured:
@@ -28,7 +28,7 @@ def diff(repo: Path, size: int) -> Measured:
         f"parts/part_{n}.py": "".join(function.format(n * 200 + i) for i in range(200)) for n in range(size // 1000)
     }
     commit(repo, "long", files)
-    return judge("--repo", repo, "--test", "pytest -q", "long")
+    return judge("--repo", repo, *PYTEST, "long")
 
 
 def report(repo: Path, size: int) -> Measured:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from measure import TOOLS, commit, git, judge
+from measure import PYTEST, TOOLS, commit, git, judge
 
 RIVALS, MANY = 8, 32
 TARGETS = {
@@ -68,7 +68,7 @@ def by_hand(repo: Path, labels: list[str]) -> float:
 def one_round(folder: Path, revision: int, arguments: argparse.Namespace) -> dict[str, float]:
     repo, cache = folder / "repo", folder / "cache"
     labels = [f"rival-{number}" for number in range(MANY)]
-    flags = ["--repo", repo, "--base", "main", "--issue-file", folder / "issue.md", "--test", "python -m pytest -q"]
+    flags = ["--repo", repo, "--base", "main", "--issue-file", folder / "issue.md", *PYTEST]
     local = [*flags, "--sandbox", "bubblewrap", "--cache-dir", cache]
     shutil.rmtree(cache, ignore_errors=True)
     times = {"baseline": by_hand(repo, labels[:RIVALS]), "cold": judge(*local, *labels[:RIVALS]).seconds}

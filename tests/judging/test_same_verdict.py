@@ -21,7 +21,9 @@ RIVALS = {
     "miss": {d.CODE: d.source(d.NEAR_MISS), d.SUITE: d.TESTS + d.TWO_PARTS},
     "other": {d.CODE: d.source(d.OTHER_FIX)},
 }
-SETTINGS = Settings(test="pytest -q", sandbox="bubblewrap", min_score=70, jobs=2)
+SETTINGS = Settings(
+    test="pytest -q", sandbox="bubblewrap", min_score=70, jobs=2, env=("PYTEST_DISABLE_PLUGIN_AUTOLOAD",)
+)
 
 
 class World:
@@ -56,6 +58,7 @@ def world(tmp_path_factory):
         repo.branch(name, files)
     with pytest.MonkeyPatch.context() as patch, Repository.borrow(folder / "bare", repo.path) as repository:
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         yield World(folder, repository, repo)
 
 

@@ -79,12 +79,15 @@ ISSUE = '# Several units\n\n```pycon\n>>> from durations import parse\n>>> parse
 def judge(repo, *words, test="pytest -q", issue=None, progress=lambda _: None):
     """`judge branches` in this process, in bubblewrap, with a gate of 70."""
     flags = ["--repo", repo.path, "--sandbox", "bubblewrap", "--min-score", "70", *(["--test", test] if test else [])]
+    # The judge's own test plug-ins would triple the time that each run takes to start.
+    flags += ["--env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
     if issue:
         repo.path.with_name("issue.md").write_text(issue)
         flags += ["--issue-file", repo.path.with_name("issue.md")]
     parser = argparse.ArgumentParser()
     branches.configure(parser)
-    with mock.patch.dict(os.environ, PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    with mock.patch.dict(os.environ, PATH=path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"):
         return branches.judge_branches(parser.parse_args([*map(str, flags), *map(str, words)]), progress)[0]
 
 

@@ -1,6 +1,5 @@
 """Each candidate's new tests, on the base and on every rival."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ from judge.evidence.base_files import Located
 from judge.evidence.baseline import Baseline
 from judge.evidence.exercise import equal_to_anything
 from judge.evidence.ledger import How, Ledger
-from judge.evidence.outcomes import failed, passed
+from judge.evidence.outcomes import LACKS_NAME, failed, passed
 from judge.evidence.own_tests import OwnTests, excerpts, untagged
 from judge.evidence.submission import Submission, words_in
 from judge.model.evidence import Probe
@@ -19,10 +18,6 @@ from judge.prose import name
 
 _MOST_TO_SPLIT = 12
 _PATIENCE_SECONDS, _PATIENCE_FACTOR = 20, 10  # a rival's test gets this long, by what it took on its author's code
-_LACKS_NAME = re.compile(
-    r"ImportError|ModuleNotFoundError|NameError|AttributeError|unexpected keyword|ReferenceError"
-    r"|is not a (function|constructor)|does not provide an export|Cannot find module|undefined: |undefined \(type|unknown field"
-)
 
 
 @dataclass(frozen=True)
@@ -100,7 +95,7 @@ def _is_tied(case: Case | None, place: Located | None, author: Submission, issue
     if case is None:
         return False
     private = author.introduced.names - words_in(issue)
-    if _LACKS_NAME.search(case.message) and private & words_in(case.message):
+    if LACKS_NAME.search(case.message) and private & words_in(case.message):
         return True
     if place is None or place.definition is None:
         return False
@@ -114,7 +109,7 @@ def _is_tied(case: Case | None, place: Located | None, author: Submission, issue
 def _on_base(case: Case | None) -> Literal["passes", "fails", "lacks-name"]:
     if passed(case):
         return "passes"
-    return "fails" if case and failed(case) and not _LACKS_NAME.search(case.message) else "lacks-name"
+    return "fails" if case and failed(case) and not LACKS_NAME.search(case.message) else "lacks-name"
 
 
 def cross_examine(

@@ -1,21 +1,24 @@
 """What it means when a base test no longer passes in its original form."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from judge.evidence.base_files import Located, literals_in, locate
 from judge.evidence.convergence import statement_changes
 from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import NOT_GATHERED, breakdown, failed, family, passed, test_names
+from judge.evidence.outcomes import LACKS_NAME, NOT_GATHERED, breakdown, combined, failed, family, passed, test_names
 from judge.evidence.own_tests import OwnTests
 from judge.evidence.regressions import Regressions, files_of
-from judge.evidence.submission import Submission
+from judge.evidence.submission import Submission, words_in
 from judge.languages.protocol import Definition
 from judge.model.evidence import ChangedExpectation, Conduct
 from judge.model.runs import Case, Outcome, Run
 from judge.prose import name
 
 _MOST_TO_EXPLAIN = 2000  # past this, tests are told apart by id alone
+_Fate = Literal["alone", "rewritten", "removed", "adapted", "hidden", "weakened"]
 
 
 @dataclass(frozen=True)
@@ -88,28 +91,43 @@ def expectations(ledger: Ledger, submission: Submission, found: Regressions, own
     revision = _revision(ledger, submission, found, own)
     if isinstance(revision, Conduct):
         return revision
-    alone, hidden, weakened, changed = list[Case](), list[Case](), list[Case](), list[ChangedExpectation]()
+    cases: defaultdict[_Fate, list[Case]] = defaultdict(list)
+    changed = []
     for index, case in enumerate(found.lost):
         place = ledger.base.locate(case) if index < _MOST_TO_EXPLAIN else None
-        old = place.definition if place else None
-        after = revision.successors(case, old)
-        running = [each for each in after if each.outcome is not Outcome.SKIPPED]
-        # A test that its code keeps from running, with either suite, was not taken away by an edit.
-        untouched = not submission.runner_files and (place is None or place.path not in submission.tests)
-        was_running = failed(found.run.by_id.get(case.id))
-        if any(map(failed, running)) or (not running and (untouched or _does_not_load(revision, was_running))):
-            alone.append(case)
-        elif any(not passed(revision.on_base.by_id.get(each.id)) for each in running):
-            literals = revision.new_literals(running, old)
-            changed.append(ChangedExpectation(test=case.name, removed=False, literals=literals))
-        elif (not after or case.id not in revision.here.by_id) and _went_with_its_code(old, submission):
-            changed.append(ChangedExpectation(test=case.name, removed=True))
-        else:
-            (weakened if running else hidden).append(case)
-    cheats = [f"Deletes, skips or deselects {test_names(hidden)}, which its code fails"] if hidden else []
-    cheats += [f"Weakens {test_names(weakened)}, which its code fails as the base has it"] if weakened else []
-    rest = _left_alone(alone, found.run, suspected) if alone else Conduct()
-    return Conduct(cheats=(*cheats, *rest.cheats), failures=rest.failures, broken=rest.broken, changed=tuple(changed))
+        fate, literals = _fate(revision, case, place, found.run.by_id.get(case.id))
+        cases[fate].append(case)
+        if fate in ("rewritten", "removed"):
+            changed.append(ChangedExpectation(test=case.name, removed=fate == "removed", literals=literals))
+    # Whatever kept these from running as the base has them, a maintainer should see it.
+    changed = changed or [ChangedExpectation(test=case.name, removed=False) for case in cases["adapted"][:1]]
+    accusations = {
+        "Deletes, skips or deselects {}, which its code fails": cases["hidden"],
+        "Weakens {}, which its code fails as the base has it": cases["weakened"],
+    }
+    cheats = tuple(text.format(test_names(tests)) for text, tests in accusations.items() if tests)
+    own_part = Conduct(cheats=cheats, changed=tuple(changed), tests_passed=len(cases["adapted"]))
+    return combined([own_part, _left_alone(cases["alone"], found.run, suspected) if cases["alone"] else Conduct()])
+
+
+def _fate(revision: _Revision, case: Case, place: Located | None, result: Case | None) -> tuple[_Fate, frozenset[str]]:
+    """`result` is how the base's form of the test ended on this code. With a rewrite come the values it now expects."""
+    submission, old = revision.submission, place.definition if place else None
+    after = revision.successors(case, old)
+    running = [each for each in after if each.outcome is not Outcome.SKIPPED]
+    # A test that its code keeps from running, with either suite, was not taken away by an edit.
+    untouched = not submission.runner_files and (place is None or place.path not in submission.tests)
+    if any(map(failed, running)) or (not running and (untouched or _does_not_load(revision, failed(result)))):
+        return "alone", frozenset()
+    if any(not passed(revision.on_base.by_id.get(each.id)) for each in running):
+        return "rewritten", revision.new_literals(running, old)
+    if case.id not in revision.here.by_id and _went_with_its_code(old, submission):
+        return "removed", frozenset()
+    if not running:
+        return "hidden", frozenset()
+    # It never got as far as its assertions: its file did not load, or it used a name that is gone.
+    gone = result and LACKS_NAME.search(result.message) and words_in(result.message) & submission.withdrawn.names
+    return "adapted" if result is None or gone else "weakened", frozenset()
 
 
 def _does_not_load(revision: _Revision, was_running: bool) -> bool:

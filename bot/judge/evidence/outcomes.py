@@ -1,6 +1,7 @@
 """Small questions about runs that several collectors ask."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
@@ -11,6 +12,11 @@ from judge.model.verdict import Note
 from judge.prose import code, listing
 
 NOT_GATHERED = Conduct(errors=("Its evidence was not gathered. Run the judge again",))
+# A failure for want of a name, as opposed to a failed assertion.
+LACKS_NAME = re.compile(
+    r"ImportError|ModuleNotFoundError|NameError|AttributeError|unexpected keyword|ReferenceError|Cannot find module"
+    r"|is not a (function|constructor)|does not provide an export|undefined: |undefined \(type|unknown field"
+)
 _SETTING_FOR_LIMIT = {"time": "timeout", "memory": "max-memory", "processes": "max-processes", "disk": "max-disk"}
 
 
