@@ -205,3 +205,26 @@ def test_a_problem_folder(hub, act):
     assert outcome.code == 0, outcome.log
     assert outcome.verdict["problem"] == "rate-limiter" and outcome.outputs["recommended"] in outcome.rows
     assert outcome.outputs["recommended"] in outcome.summary and not hub.requests
+
+
+def test_a_pass_on_a_laxer_base_does_not_open_the_default_branchs_gate(hub, act):
+    hub.repo.commit(BASE)
+    hub.branch("lax", {"test_limits.py": "def test_nothing():\n    assert True\n"})
+    hub.pull(2, "breaks", BREAKS)
+    act(events.pull_request(hub, 2), min_score=1)
+    assert hub.states(2) == ["failure"]
+    hub.pull(3, "twin", head=hub.items[2].head, base="lax")
+    assert act(events.pull_request(hub, 3), min_score=1).rows["#3"]["gate"] is True
+    assert {status["state"] for status in hub.all_statuses} == {"pending", "failure"} and hub.states(2) == ["failure"]
+
+
+def test_another_base_cannot_choose_the_status_or_where_the_models_key_goes(hub, act):
+    hub.repo.commit(BASE)
+    hub.branch("lax", {SETTINGS: f"status-name: ci/tests\nllm-url: {hub.url}/model\nllm-model: any\nmin-score: 1\n"})
+    hub.pull(2, "fix-clamp", GOOD, base="lax", body="Fixes #1")
+    hub.pull(3, "other", ALSO_GOOD, base="lax", body="Fixes #1")
+    hub.issue(1)
+    outcome = act(events.pull_request(hub, 2), env={"JUDGE_LLM_KEY": "a-canary-key"}, min_score="")
+    assert outcome.verdict["min_score"] == 1
+    assert {status["context"] for status in hub.all_statuses} == {"agent-pr-judge/gate"}
+    assert not [request for request in hub.requests if request.path.startswith("/model")]

@@ -11,7 +11,7 @@ from judge.errors import InfrastructureError, InputError, JudgeError
 from judge.git import Repository
 from judge.github import fetching, publishing
 from judge.github.api import GitHub
-from judge.github.discovery import Arena, Directory, scope_problem
+from judge.github.discovery import Arena, Directory, Field, scope_problem
 from judge.github.events import MergeGroup, Trigger
 from judge.github.facts import Head, Status
 from judge.github.maintainers import WAITING, Lineup, line_up
@@ -24,6 +24,8 @@ from judge.settings import Settings
 from judge.sources.contest import build_contest
 
 OUT_OF_SCOPE = "Not in scope"
+# These reach the runner and its secrets.
+REACHING = ("env", "cache_dir", "container_network", "llm_url", "llm_model")
 _FIELD_SETTINGS = (
     *("authors", "ignore_authors", "labels", "ignore_labels", "drafts", "branch_patterns", "forks", "trusted_authors"),
     *("require_recommended", "require_approval"),
@@ -75,6 +77,11 @@ class Run:
         if branch not in self.bases:
             commit = fetching.fetch_base(self.repository, self.github.site, branch, self.pinned.get(branch, ""))
             settings = session.base_settings(self.repository, commit, self.given, self.source)
+            if branch != self.github.default_branch:
+                # Whoever can push a branch can make it a base, and so write its settings.
+                default = self.base(self.github.default_branch).commit
+                trusted = session.base_settings(self.repository, default, self.given, self.source)
+                settings = replace(settings, **{key: getattr(trusted, key) for key in (*REACHING, "status_name")})
             self.bases[branch] = Base(commit, self.restrict(settings))
         return self.bases[branch]
 
@@ -159,7 +166,7 @@ class Run:
     def publish(self, match: Match, result: Result, *, asked: bool, full_url: str) -> list[InfrastructureError]:
         """Set the statuses and post the comments. Returns the comments' failures, which leave the statuses true."""
         directory = Directory(self.github)
-        latest = line_up(self.github, directory.field(match.arena, result.settings), result.settings)
+        latest = line_up(self.github, self._field(match.arena, directory), result.settings)
         result = replace(result, latest=latest)
         if result.verdict and not result.judged.same_as(latest):
             warnings = (*result.verdict.warnings, publishing.CHANGED)
@@ -184,9 +191,19 @@ class Run:
         else:
             self._owe(commits, settings.status_name)
 
+    def _field(self, arena: Arena, directory: Directory) -> Field:
+        """A commit has one status, so a pass on a laxer base must not open the default branch's gate."""
+        found, default = directory.field(arena, self._settings(arena.base)), self.github.default_branch
+        if arena.base == default or self._settings(default).min_score is None:
+            return found
+        pulls = (pull for pull in directory.pulls.values() if pull.base == default)
+        taken = {pull.commit for pull in pulls if not scope_problem(pull, self._settings(default))}
+        rivals = (replace(rival, at_home=False) if rival.head.commit in taken else rival for rival in found.rivals)
+        return replace(found, rivals=tuple(rivals))
+
     def _match(self, arena: Arena, directory: Directory) -> Match:
         base = self.base(arena.base)
-        found = directory.field(arena, base.settings)
+        found = self._field(arena, directory)
         self._expect([rival.head.commit for rival in found.rivals if rival.at_home], base.settings)
         if len(found.rivals) > 4 * base.settings.max_candidates:  # forks that wait do not count, within reason
             raise InputError(

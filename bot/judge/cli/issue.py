@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from judge.cli.action_inputs import refuse_secrets, secrets
-from judge.cli.action_run import Run, guarded
+from judge.cli.action_run import REACHING, Run, guarded
 from judge.cli.options import add_format, add_settings, given_settings, show
 from judge.errors import InputError
 from judge.git import Repository
@@ -27,8 +27,6 @@ from judge.settings.sandbox import SandboxSettings
 from judge.settings.values import words
 
 SOURCE = "the command line"
-# These reach into this machine, and the repository may be anybody's.
-LOCAL_ONLY = ("env", "cache_dir", "container_network", "llm_url", "llm_model")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -92,7 +90,8 @@ def _target(text: str, has_candidates: bool) -> tuple[str, int | None]:
 
 
 def _restrict(settings: Settings, flags: Settings, log: Log) -> Settings:
-    ignored = [key for key in LOCAL_ONLY if getattr(settings, key) != getattr(flags, key)]
+    """The repository may be anybody's."""
+    ignored = [key for key in REACHING if getattr(settings, key) != getattr(flags, key)]
     if ignored:
         shown = listing([code(key.replace("_", "-")) for key in ignored], len(ignored))
         log.info(f"Ignoring {shown} in the repository's settings: in a terminal, only flags give those.")
