@@ -100,3 +100,17 @@ def test_one_address_implies_the_other(api, server):
 def test_bad_coordinates(repository, environment, cause):
     with pytest.raises(InputError, match=cause):
         find_site(repository, environment)
+
+
+def test_a_repositorys_former_name_is_refused_with_the_new_one(hub):
+    hub.former_names.add("octo/old")
+    with pytest.raises(InputError, match="is now `octo/demo`"):
+        _ = GitHub(find_site("octo/old", hub.environment())).default_branch
+    assert GitHub(find_site("Octo/Demo", hub.environment())).default_branch == "main"
+
+
+def test_a_fork_that_the_token_may_not_see_does_not_hide_the_pull_requests(hub, github):
+    hub.pull(2, "ours")
+    hub.pull(3, "theirs", fork="colleague/demo")
+    hub.forbidden_forks.add("colleague/demo")
+    assert [(pull.repository, pull.from_fork) for pull in github.open_pulls()] == [(hub.name, False), ("", True)]

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from judge.errors import InfrastructureError
+from judge.errors import InfrastructureError, InputError
 from judge.github import queries
 from judge.github.connection import Connection, MissingError, RefusedError, Site
 from judge.github.facts import Comment, Head, Issue, Queued, Review, Status, is_bot
@@ -38,8 +38,11 @@ class GitHub:
 
     @cached_property
     def default_branch(self) -> str:
-        ref = self._read(queries.DEFAULT_BRANCH, f"read {code(self.site.repository)}")["defaultBranchRef"]
-        if not ref:
+        found = self._read(queries.DEFAULT_BRANCH, f"read {code(self.site.repository)}")
+        # Reads follow a rename, but a write gets a 307, which PyGithub takes for success.
+        if not self._is_here({"repository": found}):
+            raise InputError(f"{code(self.site.repository)} is now {code(found['nameWithOwner'])}. Use that name.")
+        if not (ref := found["defaultBranchRef"]):
             raise InfrastructureError(f"{code(self.site.repository)} is empty. Push a first commit.")
         return str(ref["name"])
 

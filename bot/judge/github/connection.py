@@ -131,7 +131,10 @@ def _graphql_errors(error: GithubException) -> list[dict[str, Any]]:
 
 
 def _is_hidden_item(entry: dict[str, Any]) -> bool:
-    return entry.get("type") == "FORBIDDEN" and isinstance((entry.get("path") or [""])[-1], int)
+    """One item of a list, or a private fork or its branch: none of these may stop the rest from being judged."""
+    path = entry.get("path") or [""]
+    elsewhere = path[-1] == "headRepository" or (path[-1] == "ref" and "linkedBranches" in path)
+    return entry.get("type") == "FORBIDDEN" and (isinstance(path[-1], int) or elsewhere)
 
 
 def _rate_limit_wait(error: GithubException) -> float | None:

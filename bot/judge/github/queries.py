@@ -28,7 +28,7 @@ def _query(variables: str, selection: str, fragments: str = "") -> str:
 
 
 VIEWER = "query { viewer { login } }"
-DEFAULT_BRANCH = _query("", "defaultBranchRef { name }")
+DEFAULT_BRANCH = _query("", "nameWithOwner defaultBranchRef { name }")
 OPEN_PULLS = _query(
     "$after: String",
     f"page: pullRequests(states: OPEN, first: 100, after: $after) {{ {_MORE} nodes {{ ...pull }} }}",

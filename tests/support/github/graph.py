@@ -61,14 +61,19 @@ def _named(repository):
     return repository and {"nameWithOwner": repository}
 
 
+def _forbidden():
+    raise ReportedError("FORBIDDEN", "Resource not accessible by integration")
+
+
 class Graph:
     def __init__(self, world):
         self.world = world
 
     def repository(self, owner, name, **_):
-        if f"{owner}/{name}".lower() != self.world.name:
+        if f"{owner}/{name}".lower() not in (self.world.name, *self.world.former_names):
             raise ReportedError("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
         return {
+            "nameWithOwner": self.world.name,
             "defaultBranchRef": {"name": "main"},
             "pullRequests": self.pulls,
             "pullRequest": self.numbered,
@@ -138,7 +143,7 @@ class Graph:
             "baseRefName": pull.base,
             "headRefName": pull.branch,
             "headRefOid": pull.head,
-            "headRepository": _named(pull.repository),
+            "headRepository": _forbidden if pull.repository in self.world.forbidden_forks else _named(pull.repository),
             "author": _actor(pull.author),
             "labels": lambda first, orderBy: _connection([{"name": label} for label in pull.labels], first),
             "closingIssuesReferences": lambda first, **_: _connection(

@@ -53,7 +53,7 @@ class World:
         self.repo.git("config", "uploadpack.allowAnySHA1InWant", "true")
         self.items, self.all_comments, self.all_statuses, self.pushes, self.queue = {}, [], [], [], []
         self.access = {"maintainer": "admin", "colleague": "write", "triager": "read"}
-        self.private_forks = set()
+        self.private_forks, self.forbidden_forks, self.former_names = set(), set(), set()
         self.viewer = ACTIONS_BOT
         self.writable = {"statuses", "issues", "pull-requests"}
         self._ticks = itertools.count()
