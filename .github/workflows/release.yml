@@ -8,7 +8,8 @@ concurrency: release
 jobs:
   release:
     runs-on: ubuntu-latest
-    permissions: { contents: write, packages: write }
+    environment: release
+    permissions: { contents: read, packages: write }
     steps:
       - uses: actions/checkout@v6
         with:
@@ -17,7 +18,9 @@ jobs:
         id: image
         env:
           GH_TOKEN: ${{ github.token }}
+          CAN_TAG: ${{ secrets.RELEASE_TOKEN != '' }}
         run: |
+          [ "$CAN_TAG" = true ] || { echo "Set the secret RELEASE_TOKEN: see docs/action.md."; exit 1; }
           grep -qF "\"${GITHUB_REF_NAME#v}\"" bot/judge/version.py || { echo "The tag is not the version."; exit 1; }
           image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
           docker build --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --tag "$image" .
@@ -26,11 +29,13 @@ jobs:
           echo "pinned=$(docker inspect --format '{{index .RepoDigests 0}}' "$image")" >>"$GITHUB_OUTPUT"
       - name: Point the major version at it
         env:
-          GH_TOKEN: ${{ github.token }}
+          # GitHub refuses the workflow's own token any push that changes a workflow file, a moved tag included.
+          GH_TOKEN: ${{ secrets.RELEASE_TOKEN }}
           PINNED: ${{ steps.image.outputs.pinned }}
         run: |
           sed -i "s|^  image: Dockerfile$|  image: docker://$PINNED|" action.yml
+          sed -i "s|uses: OWNER/agent-pr-judge@|uses: $GITHUB_REPOSITORY@|" .github/workflows/matrix.yml
           git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
-            commit -m "Use the image of $GITHUB_REF_NAME" action.yml
+            commit -m "Use the image of $GITHUB_REF_NAME" action.yml .github/workflows/matrix.yml
           gh auth setup-git
           git push --force origin "HEAD:refs/tags/${GITHUB_REF_NAME%%.*}"

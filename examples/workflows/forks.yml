@@ -17,7 +17,8 @@ jobs:
   discover:
     if: >-
       github.event.workflow_run.conclusion != 'skipped' &&
-      (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge'))
+      (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge') ||
+      contains(github.event.changes.body.from, '/judge'))
     runs-on: ubuntu-latest
     permissions: { contents: read, issues: read, pull-requests: read, statuses: write }
     outputs:

@@ -11,7 +11,8 @@ jobs:
   judge:
     if: >-
       github.event.workflow_run.conclusion != 'skipped' &&
-      (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge'))
+      (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge') ||
+      contains(github.event.changes.body.from, '/judge'))
     permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
     uses: OWNER/agent-pr-judge/.github/workflows/matrix.yml@v1
     with:

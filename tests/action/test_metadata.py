@@ -12,6 +12,7 @@ from judge.cli.action_inputs import RUN_INPUTS
 from judge.cli.action_report import OUTPUTS
 from judge.settings import OPTIONS
 from tests.support.engine import engine
+from tests.support.repos import Repo
 
 ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -52,3 +53,24 @@ def test_the_linters_pass_every_workflow(command):
         [*command, *WORKFLOWS], cwd=ROOT, env=environment, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("path", [p for p in WORKFLOWS if "issue_comment:" in p.read_text()], ids=lambda p: p.name)
+def test_a_gating_workflow_hears_of_merge_groups_and_of_a_command_that_is_edited_away(path):
+    workflow = yaml.safe_load(path.read_text())
+    assert "merge_group" in workflow[True]  # YAML reads `on` as true
+    assert "contains(github.event.changes.body.from, '/judge')" in next(iter(workflow["jobs"].values()))["if"]
+
+
+def test_the_release_pins_the_image_and_names_the_owner(tmp_path):
+    step = yaml.safe_load((ROOT / ".github/workflows/release.yml").read_text())["jobs"]["release"]["steps"][-1]
+    assert "github.token" not in step["env"]["GH_TOKEN"]
+    files = ("action.yml", ".github/workflows/matrix.yml")
+    repo = Repo(tmp_path / "repository")
+    repo.commit({name: (ROOT / name).read_text() for name in files})
+    variables = {"PINNED": "image@sha256:0", "GITHUB_REPOSITORY": "octo/judge", "GITHUB_REF_NAME": "v1.0.0"}
+    before_the_push = step["run"].partition("gh auth")[0]
+    subprocess.run(["bash", "-ec", before_the_push], cwd=repo.path, env=os.environ | variables, check=True)
+    action, reusable = (repo.git("show", f"HEAD:{name}") for name in files)
+    assert yaml.safe_load(action)["runs"]["image"] == "docker://image@sha256:0"
+    assert "OWNER" not in reusable and "uses: octo/judge@v1" in reusable
