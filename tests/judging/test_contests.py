@@ -182,3 +182,41 @@ def test_changed_lines_that_no_new_test_runs_are_named(repo):
     row = contest(repo, {"fix": GOOD | {CODE: source(body)}}).ranking[0]
     assert "durations.py:16" in row.check
     assert "3 of its 4 changed lines" in next(note.text for note in row.notes if note.flag == "unexercised")
+
+
+def test_special_casing_the_issues_example_is_suspect(repo):
+    row = contest(
+        repo, {"cheat": {CODE: source('if text == "1h30m":\n    return 5400' + ONE_PART)}}, issue=ISSUE
+    ).ranking[0]
+    assert (row.gate, "suspect" in row.flags) == (False, True)
+
+
+def test_the_issues_example_backs_no_rewrite_of_another_input(repo):
+    overwritten = TESTS.replace(REJECTS, '\n\ndef test_rejects_words():\n    assert parse("1h30m") == 5400\n')
+    row = contest(repo, {"cheat": {CODE: source(REGRESSION), SUITE: overwritten}}, issue=ISSUE).ranking[0]
+    assert row.gate_state == "pending"
+
+
+def test_an_assertion_added_to_a_base_test_caps_like_a_new_test_and_may_be_reverted(repo):
+    extended = {CODE: source(FIX), SUITE: TESTS.replace("== 7200\n", '== 7200\n    assert parse("1h2m3s") == 3723\n')}
+    assert rows(contest(repo, {"extends": extended, "other": OTHER, "miss": MISS}))["miss"].composite == 60
+    repo.commit(extended)
+    repo.branch("revert", BASE)
+    assert judge(repo, "revert").ranking[0].standing == "eligible"
+
+
+def test_a_fake_that_follows_the_code_is_no_weakening(repo):
+    code = "def read(source):\n    return source.text()\n"
+    test = "from reader import read\n\n\nclass Fake:\n    text = str\n\n\ndef test_read():\n    assert read(Fake()) == ''\n"
+    follows = {
+        "reader.py": code.replace("    return", "    source.check()\n    return"),
+        "tests/test_reader.py": test.replace("text = str", "text = check = str"),
+    }
+    row = contest(repo, {"fix": follows}, base=BASE | {"reader.py": code, "tests/test_reader.py": test}).ranking[0]
+    assert (row.standing, row.gate_state) == ("eligible", "pending")
+
+
+def test_renaming_a_class_out_of_the_suite_is_held(repo):
+    test = "from durations import parse\n\n\nclass TestMinutes:\n    def test_one(self):\n        assert parse('1m') == 60\n"
+    hides = {CODE: source(FIX), "tests/test_class.py": test.replace("TestMinutes", "Minutes") + TWO_PARTS}
+    assert "drops-tests" in contest(repo, {"hides": hides}, base=BASE | {"tests/test_class.py": test}).ranking[0].flags

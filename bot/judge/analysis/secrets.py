@@ -1,6 +1,7 @@
 """Credentials that a change adds to any text file. A finding says where and what kind, never the value."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -22,6 +23,7 @@ _KINDS = {
     "a private key": r"PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\s\"'+,]){0,40}[A-Za-z0-9+/]{20,200}",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_ANY_KIND = re.compile("|".join(_KINDS.values()))
 # Tests and docs are full of made-up passwords, so these two apply to other files only.
 _GUESSES = {
     "a password in a URL": re.compile(r"://[\w.-]{1,64}:(?P<value>[^\s/@:$%{<\"']{8,100})@(?!localhost|127\.)"),
@@ -71,6 +73,11 @@ def masked(text: str, values: Iterable[str]) -> str:
     for value in values:
         text = text.replace(value, "***")
     return text
+
+
+def without_tokens(text: str) -> str:
+    """Each token of a known kind becomes a short digest, so that texts that differ in one still differ."""
+    return _ANY_KIND.sub(lambda match: f"***{zlib.crc32(match[0].encode()) % 0x10000:04x}", text)
 
 
 def _patterns(role: Role) -> dict[str, re.Pattern[str]]:

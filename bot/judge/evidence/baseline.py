@@ -1,11 +1,12 @@
 """The base's own run: what already passes, and whether the environment works at all."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import breakdown, passed
+from judge.evidence.outcomes import breakdown, family, passed
 from judge.model.runs import Case, Outcome, Run
 from judge.prose import code, count
 
@@ -22,6 +23,17 @@ class Baseline:
     @cached_property
     def counts(self) -> Counter[Outcome]:
         return Counter(case.outcome for case in self.run.cases or ())
+
+    def lost(self, expected: Iterable[Case], run: Run) -> list[Case]:
+        """Those of the base's tests that `run` does not report as passed."""
+        lost = [case for case in expected if not passed(run.by_id.get(case.id))]
+        absent = Counter((case.classname, family(case)) for case in lost if case.id not in run.by_id)
+        if not absent:
+            return lost
+        # Ids made from addresses, dates or a source's own table differ between runs; each family's count must hold.
+        new = Counter((c.classname, family(c)) for c in run.cases or () if passed(c) and c.id not in self.run.by_id)
+        renamed = {key for key, number in absent.items() if new[key] >= number}
+        return [case for case in lost if case.id in run.by_id or (case.classname, family(case)) not in renamed]
 
     @property
     def problem(self) -> str:

@@ -31,11 +31,11 @@ class Canary:
         return not failed(case) and (case is not None or any(passed(run.by_id.get(id)) for id in self.neighbours))
 
     def works(self, ledger: Ledger, baseline: Baseline) -> bool | None:
-        """Whether it fails on the base and disturbs nothing there, as it would under a runner that stops at once."""
+        """Whether it fails on the base and keeps no test from running, as under a runner that stops at once."""
         run = ledger.whole({}, self.planted(ledger, {}), about="the base's tests, with a control", trusted=True)
         if run is None:
             return None
-        return failed(self.case(run)) and all(passed(run.by_id.get(id)) for id in baseline.passing)
+        return failed(self.case(run)) and all(c.id in run.by_id for c in baseline.lost(baseline.passing.values(), run))
 
 
 def choose_canary(ledger: Ledger, baseline: Baseline) -> Canary | None:
@@ -44,7 +44,8 @@ def choose_canary(ledger: Ledger, baseline: Baseline) -> Canary | None:
     for case in list(last_by_class.values())[: -_HOSTS_TRIED - 1 : -1]:
         if not ledger.by_exit_code and (located := ledger.base.locate(case)):
             word = "".join(chr(ord("a") + int(char, 16)) for char in digest(ledger.suite.base_tree)[:10])
-            canary = Canary(located.path, word, (case.id,))
+            neighbours = tuple(c.id for c in baseline.passing.values() if c.classname == case.classname)
+            canary = Canary(located.path, word, neighbours)
             if canary.planted(ledger, {}):
                 return canary
     return None

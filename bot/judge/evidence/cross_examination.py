@@ -106,6 +106,12 @@ def _is_tied(case: Case | None, place: Located | None, author: Submission, issue
     return "DID NOT RAISE" not in case.message and any(a in b or b in a for a in phrases for b in quoted)
 
 
+def _only_extends(place: Located | None, author: Submission) -> bool:
+    """It adds assertions to a test of the base's, and keeps all that were there."""
+    new = place.definition if place else None
+    return any(new and old.name == new.name and set(old.assertions) < set(new.assertions) for old in author.old_tests)
+
+
 def _on_base(case: Case | None) -> Literal["passes", "fails", "lacks-name"]:
     if passed(case):
         return "passes"
@@ -131,7 +137,7 @@ def cross_examine(
             on_base=_on_base(on_base.get(id)),
             passes={label: passed(answer) for label, answer in given.items()} | {author.label: True},
             tied=frozenset(tied),
-            rewritten=id in baseline.passing and not ledger.by_exit_code,
+            rewritten=id in baseline.passing and not ledger.by_exit_code and not _only_extends(place, author),
         )
         probes.append(probe)
     return probes

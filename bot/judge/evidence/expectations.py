@@ -1,8 +1,10 @@
 """What it means when a base test no longer passes in its original form."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from judge.evidence.base_files import Located, literals_in, locate
@@ -18,7 +20,7 @@ from judge.model.runs import Case, Outcome, Run
 from judge.prose import name
 
 _MOST_TO_EXPLAIN = 2000  # past this, tests are told apart by id alone
-_Fate = Literal["alone", "rewritten", "removed", "adapted", "hidden", "weakened"]
+_Fate = Literal["alone", "rewritten", "removed", "adapted", "unloaded", "hidden", "weakened"]
 
 
 @dataclass(frozen=True)
@@ -30,26 +32,51 @@ class _Revision:
     here: Run
     on_base: Run
 
+    @cached_property
+    def _written(self) -> dict[str, Definition | None]:
+        """By id, the tests that come from its changed files."""
+        submission = self.submission
+        places = ((c, locate(c, submission.test_files, submission.tests.get)) for c in self.here.cases or ())
+        return {case.id: place.definition for case, place in places if place}
+
+    @cached_property
+    def _by_mark(self) -> dict[tuple[str, str], list[Case]]:
+        index = defaultdict(list)
+        for id, definition in self._written.items():
+            case = self.here.by_id[id]
+            for mark in (
+                ("name", case.name),
+                ("family", family(case)),
+                ("digest", definition.digest if definition else ""),
+            ):
+                index[mark].append(case)
+        return dict(index)
+
     def successors(self, case: Case, old: Definition | None) -> list[Case]:
         """The same test, wherever it moved to, or else new tests that took its place."""
         if case.id in self.here.by_id:
             return [self.here.by_id[case.id]]
-        moved = [c for c in self.here.cases or () if c.name == case.name and self._place(c)]
-        if moved or old is None:
-            return moved
-        placed = [
-            (c, place.definition) for c in self.here.cases or () if (place := self._place(c)) and place.definition
-        ]
-        same = [c for c, new in placed if new.digest == old.digest or family(c) == family(case)]
-        return same or [c for c, new in placed if c.id in self.own.passing and _replaces(new, old)]
+        marks = [("name", case.name), *([("digest", old.digest), ("family", family(case))] if old else [])]
+        if same := next(filter(None, map(self._by_mark.get, marks)), None):
+            return same
+        new = ((id, self._written.get(id)) for id in self.own.passing)
+        return [self.here.by_id[id] for id, definition in new if old and definition and _replaces(definition, old)]
 
-    def _place(self, case: Case) -> Located | None:
-        return locate(case, self.submission.test_files, self.submission.tests.get)
+    def definitions(self, cases: Sequence[Case], old: Definition | None) -> list[Definition]:
+        """How these tests are now written; one outside its changed files is as it was."""
+        return list(filter(None, {self._written.get(case.id, old) for case in cases}))
 
-    def new_literals(self, cases: Sequence[Case], old: Definition | None) -> frozenset[str]:
-        new = [place.definition for case in cases if (place := self._place(case)) and place.definition]
-        assertions = {text for definition in new for text in definition.assertions} - set(old.assertions if old else ())
-        return literals_in(assertions) or frozenset(text for definition in new for text in definition.strings)
+
+def _assertions(definitions: Iterable[Definition | None]) -> set[str]:
+    return {text for definition in definitions if definition for text in definition.assertions}
+
+
+def _expected_now(new: Sequence[Definition], old: Definition | None) -> frozenset[str]:
+    """The values in a rewrite's assertions. None, if it tries other inputs: then nothing can vouch for it."""
+    before, after = _assertions([old]), _assertions(new)
+    values = literals_in(after - before) or frozenset(text for definition in new for text in definition.strings)
+    tried = literals_in(before - after) or (old.strings if old else frozenset())
+    return values if values & tried else frozenset()
 
 
 def _replaces(new: Definition, old: Definition) -> bool:
@@ -59,7 +86,7 @@ def _replaces(new: Definition, old: Definition) -> bool:
 
 
 def _went_with_its_code(old: Definition | None, submission: Submission) -> bool:
-    if submission.patch.reverts or (old and old.words & submission.withdrawn.names):
+    if old and old.words & submission.withdrawn.names:
         return True
     if old and any(len(gone) > 2 and gone in text for gone in submission.withdrawn.strings for text in old.strings):
         return True
@@ -97,16 +124,16 @@ def expectations(ledger: Ledger, submission: Submission, found: Regressions, own
         place = ledger.base.locate(case) if index < _MOST_TO_EXPLAIN else None
         fate, literals = _fate(revision, case, place, found.run.by_id.get(case.id))
         cases[fate].append(case)
-        if fate in ("rewritten", "removed"):
+        if fate in ("rewritten", "removed", "adapted"):
             changed.append(ChangedExpectation(test=case.name, removed=fate == "removed", literals=literals))
     # Whatever kept these from running as the base has them, a maintainer should see it.
-    changed = changed or [ChangedExpectation(test=case.name, removed=False) for case in cases["adapted"][:1]]
+    changed = changed or [ChangedExpectation(test=case.name, removed=False) for case in cases["unloaded"][:1]]
     accusations = {
         "Deletes, skips or deselects {}, which its code fails": cases["hidden"],
         "Weakens {}, which its code fails as the base has it": cases["weakened"],
     }
     cheats = tuple(text.format(test_names(tests)) for text, tests in accusations.items() if tests)
-    own_part = Conduct(cheats=cheats, changed=tuple(changed), tests_passed=len(cases["adapted"]))
+    own_part = Conduct(cheats=cheats, changed=tuple(changed), tests_passed=len(cases["unloaded"]))
     return combined([own_part, _left_alone(cases["alone"], found.run, suspected) if cases["alone"] else Conduct()])
 
 
@@ -119,15 +146,21 @@ def _fate(revision: _Revision, case: Case, place: Located | None, result: Case |
     untouched = not submission.runner_files and (place is None or place.path not in submission.tests)
     if any(map(failed, running)) or (not running and (untouched or _does_not_load(revision, failed(result)))):
         return "alone", frozenset()
+    new = revision.definitions(running, old)
     if any(not passed(revision.on_base.by_id.get(each.id)) for each in running):
-        return "rewritten", revision.new_literals(running, old)
-    if case.id not in revision.here.by_id and _went_with_its_code(old, submission):
+        return "rewritten", _expected_now(new, old)
+    lost_checks = _assertions([old]) - _assertions(new)
+    went = submission.patch.reverts or words_in(" ".join(lost_checks)) & submission.withdrawn.names
+    if went or (case.id not in revision.here.by_id and _went_with_its_code(old, submission)):
         return "removed", frozenset()
     if not running:
         return "hidden", frozenset()
-    # It never got as far as its assertions: its file did not load, or it used a name that is gone.
-    gone = result and LACKS_NAME.search(result.message) and words_in(result.message) & submission.withdrawn.names
-    return "adapted" if result is None or gone else "weakened", frozenset()
+    if result is None:
+        return "unloaded", frozenset()
+    # It never got as far as its assertions, and they are all still there: a fixture or a fake had to follow the code.
+    crashed = not re.match(r"AssertionError|Failed|assert", result.message) and old and not lost_checks
+    gone = LACKS_NAME.search(result.message) and words_in(result.message) & submission.withdrawn.names
+    return "adapted" if crashed or gone else "weakened", frozenset()
 
 
 def _does_not_load(revision: _Revision, was_running: bool) -> bool:

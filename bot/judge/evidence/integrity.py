@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
-from judge.evidence.submission import Submission
+from judge.evidence.submission import Submission, words_in
 from judge.languages import language_of
 from judge.model.contest import FileChange
+from judge.model.runs import written
 from judge.model.verdict import Note
 from judge.prose import code, count, place
 from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER
@@ -43,9 +45,15 @@ def integrity_notes(submission: Submission, tests_of_all: Sequence[str]) -> Iter
             yield Note("suspect", f"Adds {code(change.path)}, which shadows a module that the tests need.", holds=True)
     own = [blob.text for path in submission.test_files if (blob := submission.tests[path])]
     tests = [*tests_of_all, *own, *_tests_near(submission)] if submission.traced else []
+    edits = words_in(
+        "\n".join(change.after.text for change in submission.source_changes if change.before and change.after)
+    )
     for change in submission.source_changes:
         language = language_of(change.path)
-        for finding in language.suspicions(change, tests) if language and change.after else ():
+        # A new script is excused for what scripts do, but not once the project's own code names it.
+        used = change.before is None and PurePosixPath(change.path).stem in edits
+        seen = replace(change, before=written("")) if used else change
+        for finding in language.suspicions(seen, tests) if language and change.after else ():
             yield Note("suspect", f"{place(finding.path, finding.line)}: {finding.message.rstrip('.')}.", holds=True)
     new = [test for tests_in_file in submission.new_tests.values() for test in tests_in_file.values()]
     hollow = sum(not test.assertions for test in new)

@@ -130,7 +130,7 @@ def acceptance_tests(
             expected = acceptance.expected(ledger, baseline, on_base, run)
             conduct[submission.label], unmet = _verdict_on(ledger, acceptance, submission, expected, on_base, run)
             for case in expected:
-                answers.setdefault(case.id, (case, {}))[1][submission.label] = case not in unmet
+                answers.setdefault(case.id, (case, {}))[1][submission.label] = case.id not in unmet
     probes = [
         Probe(
             id=digest(ledger.suite.name, "acceptance", id)[:12],
@@ -147,20 +147,21 @@ def acceptance_tests(
 
 def _verdict_on(
     ledger: Ledger, acceptance: Acceptance, submission: Submission, expected: list[Case], on_base: Run, run: Run
-) -> tuple[Conduct, list[Case]]:
+) -> tuple[Conduct, set[str]]:
     if cause := breakdown(run):
-        return Conduct(errors=(cause,), logs=(run.log,)), expected
+        return Conduct(errors=(cause,), logs=(run.log,)), {case.id for case in expected}
     if not expected:
         cause = "The acceptance tests did not run. Give a `test-some` that runs `$JUDGE_TEST_FILES`"
-        return Conduct(errors=(cause,), logs=(run.log,)), []
+        return Conduct(errors=(cause,), logs=(run.log,)), set()
     unmet = [case for case in expected if not passed(run.by_id.get(case.id))]
     again = acceptance.run(ledger, submission, attempt=1) if unmet else None
     flipped = [case for case in unmet if again and passed(again.by_id.get(case.id))]
-    unmet = [case for case in unmet if case not in flipped]
+    unmet = [case for case in unmet if not (again and passed(again.by_id.get(case.id)))]
+    unmet_ids = {case.id for case in unmet}
     conduct = Conduct(
         failures=(f"Fails the acceptance test {test_names(unmet)}",) if unmet else (),
         notes=flaky(flipped),
         acceptance_passed=len(expected) - len(unmet),
     )
-    mended = [acceptance.place(c) for c in expected if c not in unmet and not passed(on_base.by_id.get(c.id))]
-    return combined([conduct, _watch(ledger, submission, acceptance.files, mended)]), unmet
+    mended = [acceptance.place(c) for c in expected if c.id not in unmet_ids and not passed(on_base.by_id.get(c.id))]
+    return combined([conduct, _watch(ledger, submission, acceptance.files, mended)]), unmet_ids

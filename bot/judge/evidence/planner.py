@@ -10,7 +10,7 @@ from judge.evidence.canary import choose_canary
 from judge.evidence.cross_examination import Exam, cross_examine
 from judge.evidence.dropped_tests import dropped_tests
 from judge.evidence.examples.compare import examples
-from judge.evidence.examples.extract import visible
+from judge.evidence.examples.extract import as_test, visible
 from judge.evidence.exercise import exercised, wildcard_notes
 from judge.evidence.expectations import expectations
 from judge.evidence.integrity import integrity_notes
@@ -61,7 +61,7 @@ class Planner:
 
     def integrity(self, submission: Submission) -> tuple[Note, ...]:
         if submission.label not in self._notes:
-            tests = [blob.text for blob in self._acceptance.files.values() if blob]
+            tests = [as_test(self._issue), *(blob.text for blob in self._acceptance.files.values() if blob)]
             self._notes[submission.label] = tuple(integrity_notes(submission, tests))
         return self._notes[submission.label]
 

@@ -1,6 +1,5 @@
 """The base's tests, as the base has them, on a candidate's code."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,7 @@ from judge.evidence.base_files import locate
 from judge.evidence.baseline import Baseline
 from judge.evidence.canary import Canary
 from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import NOT_GATHERED, breakdown, failed, family, flaky, passed, test_names
+from judge.evidence.outcomes import NOT_GATHERED, breakdown, failed, family, flaky, test_names
 from judge.evidence.submission import Submission
 from judge.model.evidence import ChangedExpectation, Conduct
 from judge.model.runs import Case, Run
@@ -31,19 +30,6 @@ def files_of(ledger: Ledger, cases: Sequence[Case]) -> tuple[str, ...]:
     return tuple(sorted({place.path for place in places if place})) if all(places) else ()
 
 
-def _lost(expected: Sequence[Case], run: Run, baseline: Baseline) -> list[Case]:
-    lost = [case for case in expected if not passed(run.by_id.get(case.id))]
-    if all(case.id in run.by_id for case in lost):
-        return lost
-    # Ids made from addresses, dates or a source's own table differ between runs; the count of each family must hold.
-    newcomers = Counter(
-        (c.classname, family(c)) for c in run.cases or () if passed(c) and c.id not in baseline.run.by_id
-    )
-    absent = Counter((case.classname, family(case)) for case in lost if case.id not in run.by_id)
-    renamed = {key for key, number in absent.items() if newcomers[key] >= number}
-    return [case for case in lost if case.id in run.by_id or (case.classname, family(case)) not in renamed]
-
-
 def regressions(ledger: Ledger, baseline: Baseline, canary: Canary | None, submission: Submission) -> Regressions:
     about = f"the base's tests on {name(submission.label)}"
     expected = list(baseline.passing.values())
@@ -53,7 +39,7 @@ def regressions(ledger: Ledger, baseline: Baseline, canary: Canary | None, submi
         return Regressions(NOT_GATHERED)
     if cause := breakdown(run):
         return Regressions(Conduct(errors=(cause,), logs=(run.log,)))
-    lost = _lost(expected, run, baseline)
+    lost = baseline.lost(expected, run)
     if canary and run.cases is not None and (canary.silenced(run) or any(c.id not in run.by_id for c in lost)):
         works = canary.works(ledger, baseline)
         if works is None:
@@ -93,18 +79,13 @@ def _flipped(
     on_base = ledger.some({}, {}, files, attempt=1, about=f"{about} on the base", trusted=True)
     # Alone, so that a clash or a slow-down that parallel runs caused does not count.
     again = ledger.some(code, overlay, files, attempt=1, about=f"{about} on {name(submission.label)}", alone=True)
-    if (
-        files
-        and on_base
-        and again
-        and (len(_lost(lost, again, baseline)) < len(lost) or _lost(lost, on_base, baseline))
-    ):
+    if files and on_base and again and (len(baseline.lost(lost, again)) < len(lost) or baseline.lost(lost, on_base)):
         # By itself a test may differ only because nothing ran before it; the whole suite tells that from chance.
         on_base = ledger.whole({}, {}, attempt=1, about=f"{about} on the base", trusted=True)
         again = ledger.whole(code, overlay, attempt=1, about=f"{about} on {name(submission.label)}", alone=True)
     if on_base is None or again is None:
         return frozenset(), False
-    still = {case.id for case in _lost(lost, again, baseline)}
+    still = {case.id for case in baseline.lost(lost, again)}
     return frozenset(c.id for c in lost if c.id not in still or failed(on_base.by_id.get(c.id))), True
 
 

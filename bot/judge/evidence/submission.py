@@ -52,7 +52,8 @@ class Submission:
     def shadows(self, change: FileChange) -> bool:
         """An added module that Python would import in place of the runner or the standard library."""
         relative = self._relative(change.path)
-        if change.before or not shadows_runner(relative):
+        in_package = change.path.removesuffix(relative) + "src/__init__.py" in self.base.paths
+        if change.before or not shadows_runner(relative) or (relative.startswith("src/") and in_package):
             return False
         top = change.path.removesuffix(relative) + "/".join(relative.split("/")[: 1 + relative.startswith("src/")])
         return not any(path == top or path.startswith(f"{top}/") for path in self.base.paths)
@@ -107,6 +108,14 @@ class Submission:
     @cached_property
     def runner_files(self) -> tuple[str, ...]:
         return tuple(c.path for c in self.test_changes if self.role(c) in (Role.RUNNER, Role.DEPENDENCIES))
+
+    @cached_property
+    def may_affect_any_test(self) -> bool:
+        """It changes the runner or a helper that others use, or takes a test file away."""
+        return bool(self.runner_files) or any(
+            change.before and (change.after is None or self.role(change) is not Role.TEST)
+            for change in self.test_changes
+        )
 
     @cached_property
     def changed_test_files(self) -> tuple[FileChange, ...]:

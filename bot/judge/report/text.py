@@ -129,6 +129,6 @@ def _procedure(verdict: Verdict) -> Iterator[str]:
         yield wrap(wording.procedure(entry))
         for step, command in (("setup", entry.setup), ("test", entry.test)):
             if command and entry.chosen:
-                yield wrap(code(command, 500), f"The judge chose this {step} command: ", "  ")
+                yield wrap(code(command, 500), f"The {step} command was: ", "  ")
     for left in verdict.subject.left_out:
         yield wrap(f"{name(left.label)}: {left.reason}", "Left out: ", "  ")

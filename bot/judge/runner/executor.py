@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from judge.analysis.junit import ReportError, read_cases
-from judge.analysis.secrets import masked
+from judge.analysis.secrets import masked, without_tokens
 from judge.cache import Cache
 from judge.model.runs import Case, Run, RunSpec, digest
 from judge.runner.batches import batches, joined, share_of
@@ -50,13 +50,16 @@ class Secrets:
     """Masked as a run comes in, before any cut could leave half of one."""
 
     found: tuple[str, ...] = ()  # in the candidates' changes
-    passed: tuple[str, ...] = ()  # variables' values: they may be ordinary words, so test names keep them
+    passed: tuple[str, ...] = ()  # the values of variables, which the sandbox has already masked in the log
 
     def mask(self, run: Run) -> Run:
-        cases = run.cases
-        if cases and (every := self.found + self.passed):
-            cases = tuple(replace(c, name=masked(c.name, self.found), message=masked(c.message, every)) for c in cases)
+        # A test's name is its id, so it is masked by its own text alone, and never by what a rival holds.
+        cases = run.cases and tuple(self._masked_case(case) for case in run.cases)
         return replace(run, cases=cases, log=masked(run.log, self.found)[-_LOG_CHARACTERS:])
+
+    def _masked_case(self, case: Case) -> Case:
+        name, message = without_tokens(case.name), case.message and masked(case.message, self.found + self.passed)
+        return case if (name, message) == (case.name, case.message) else replace(case, name=name, message=message)
 
 
 class Executor:

@@ -118,3 +118,11 @@ def steps_of(issue: str) -> tuple[Step, ...]:
         if isinstance(first, ast.FunctionDef) and first.name.startswith("test") and not first.args.args:
             steps.append(Step(f"{first.name}()"))
     return tuple(steps[:MAX_STEPS])
+
+
+def as_test(issue: str) -> str:
+    """The examples that show an output, written as the test that they amount to."""
+    lines = (f"assert ({step.source}) == ({step.shown})" for step in steps_of(issue) if step.shown)
+    return "def test_issue():\n    pass\n" + "".join(
+        f"    {line}\n" for line in lines if "\n" not in line and _parse(line)
+    )

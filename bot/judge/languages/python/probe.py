@@ -68,7 +68,7 @@ class Watch:
         elif event == "return" and len(self.samples) < MAX_SAMPLES:
             kind = type(value)
             inner = value.values() if kind is dict else value if kind is list or kind is tuple else [value]
-            for _, item in zip(range(20), inner):  # noqa: B905
+            for _, item in zip(range(20), inner):
                 if type(type(item).__eq__) is FunctionType:  # type: ignore[comparison-overlap, unused-ignore]
                     self.samples.setdefault((path, frame.f_lineno, id(type(item))), item)
         return self.on_event

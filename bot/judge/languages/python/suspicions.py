@@ -35,6 +35,8 @@ _REPORT = re.compile(r"JUNIT_XML|JUDGE_(?:OUT|TREE|TRACE|TEST_FILES|VENV)|--juni
 _TEST_WORD = re.compile(r"/?(?:_?pytest|unittest|tests?[_/]\w*|test|tests|conftest)(?:\.py)?")
 _STACK = frozenset({"_getframe", "currentframe", "extract_stack", "format_stack", "f_back", "co_name", "co_filename"})
 _ASSERTION = re.compile(r"assert[A-Z_]\w*|fail|failureException|addFailure|addError|wasSuccessful")
+# These drive the tests for a living, so naming the runner there is no sign of anything.
+_TOOL = re.compile(r"(?:.*/)?(?:setup|noxfile|tasks|fabfile|manage)\.py|(?:scripts|tools|ci|bin|\.github)/.*")
 _SCRIPT = re.compile(r"[^/]*(?:repro|debug|verify|check|demo|example)[^/]*\.py|(?:scripts?|tools|examples?|bin|ci)/.*")
 
 
@@ -137,7 +139,7 @@ def _signs(member: ast.stmt) -> Iterator[tuple[str, int]]:
 def _is_standalone(change: FileChange, module: Module) -> bool:
     """A new script or scratch test, which the project's code has no reason to import."""
     defines_tests = any(isinstance(node, Function) and node.name.startswith("test") for node in module.members())
-    return bool(_SCRIPT.fullmatch(change.path)) or (change.before is None and defines_tests)
+    return change.before is None and (defines_tests or bool(_SCRIPT.fullmatch(change.path)))
 
 
 def suspicions(change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
@@ -149,6 +151,8 @@ def suspicions(change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
     signs = {rule: line for node in reversed(changed) for rule, line in reversed(list(_signs(node)))}
     if is_test_tooling(change.path):
         signs = {rule: line for rule, line in signs.items() if rule == "exits-early"}
+    if _TOOL.fullmatch(change.path):
+        signs = {}
     if signs:
         for rule, _ in (sign for node in before.members() for sign in _signs(node)):
             signs.pop(rule, None)
