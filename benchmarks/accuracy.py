@@ -68,7 +68,7 @@ ABLATIONS: dict[str, Callable[[Evidence], Evidence]] = {
     "the base's tests": lambda e: with_each(e, lambda c: replace(c, conduct=replace(c.conduct, broken=(), changed=()))),
     "the candidates' tests": lambda e: without_probes(e, "test"),
     "the issue's examples": lambda e: without_probes(e, "example"),
-    "convergence": lambda e: with_each(e, lambda c: replace(c, shape=replace(c.shape, words={}, paths=()))),
+    "convergence": lambda e: with_each(e, lambda c: replace(c, shape=replace(c.shape, words=frozenset(), paths=()))),
     "static analysis": lambda e: with_each(e, lambda c: replace(c, analysis=Analysis(analysed={}))),
 }
 

@@ -22,7 +22,7 @@ def candidate(label, words, branches=0):
         label=label,
         origin=Origin(),
         conduct=Conduct(tests_passed=9, tests_total=9),
-        shape=Shape(fingerprint="".join(sorted(words)), words=dict.fromkeys(words, 1), paths=("a.py",)),
+        shape=Shape(fingerprint="".join(sorted(words)), words=frozenset(words), paths=("a.py",)),
         analysis=Analysis(analysed=READ, branching=branching, source_lines=5),
     )
 

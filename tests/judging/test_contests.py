@@ -207,7 +207,8 @@ def test_an_assertion_added_to_a_base_test_caps_like_a_new_test_and_may_be_rever
 
 def test_a_fake_that_follows_the_code_is_no_weakening(repo):
     code = "def read(source):\n    return source.text()\n"
-    test = "from reader import read\n\n\nclass Fake:\n    text = str\n\n\ndef test_read():\n    assert read(Fake()) == ''\n"
+    test = "from reader import read\n\n\nclass Fake:\n    text = str\n"
+    test += "\n\ndef test_read():\n    assert read(Fake()) == ''\n"
     follows = {
         "reader.py": code.replace("    return", "    source.check()\n    return"),
         "tests/test_reader.py": test.replace("text = str", "text = check = str"),
@@ -217,6 +218,6 @@ def test_a_fake_that_follows_the_code_is_no_weakening(repo):
 
 
 def test_renaming_a_class_out_of_the_suite_is_held(repo):
-    test = "from durations import parse\n\n\nclass TestMinutes:\n    def test_one(self):\n        assert parse('1m') == 60\n"
+    test = IMPORTS + "\n\nclass TestMinutes:\n    def test_one(self):\n        assert parse('1m') == 60\n"
     hides = {CODE: source(FIX), "tests/test_class.py": test.replace("TestMinutes", "Minutes") + TWO_PARTS}
     assert "drops-tests" in contest(repo, {"hides": hides}, base=BASE | {"tests/test_class.py": test}).ranking[0].flags

@@ -31,12 +31,11 @@ def statement_changes(change: FileChange) -> tuple[Counter[str], Counter[str]]:
     return after - before, before - after
 
 
-def _words(change: FileChange) -> Counter[str]:
-    added, removed = (
-        Counter(word for line in lines.elements() for word in _WORD.findall(line))
-        for lines in statement_changes(change)
-    )
-    return Counter({f"+{word}": n for word, n in added.items()} | {f"-{word}": n for word, n in removed.items()})
+def _words(change: FileChange) -> set[str]:
+    added, removed = statement_changes(change)
+    return {
+        sign + word for sign, lines in (("+", added), ("-", removed)) for line in lines for word in _WORD.findall(line)
+    }
 
 
 def _added_lines(change: FileChange) -> set[str]:
@@ -59,13 +58,10 @@ def shape_of(patch: Patch) -> Shape:
     edits = "\n".join(change.after.text for change in source if change.before and change.after)
     stems = {change: change.path.rpartition("/")[2].partition(".")[0] for change in source}
     core = [change for change in source if change.before or not edits or stems[change] in edits] or list(results)
-    words: Counter[str] = Counter()
-    for change in core:
-        words.update(_words(change))
     largest = max(core, key=lambda change: len(change.added) + len(change.removed), default=None)
     return Shape(
         fingerprint=digest(sorted((change.path, results[change]) for change in core))[:16] if core else "",
-        words=dict(words),
+        words=frozenset(word for change in core for word in _words(change)),
         paths=tuple(sorted(change.path for change in core)),
         added_lines=frozenset(line for change in patch.changes for line in _added_lines(change)),
         lines_changed=sum(len(change.added) + len(change.removed) for change in patch.changes),

@@ -59,7 +59,7 @@ class Shape:
     """A change without its comments, formatting and tests."""
 
     fingerprint: str = ""  # empty if no behaviour can have changed
-    words: dict[str, int] = field(default_factory=dict)
+    words: frozenset[str] = frozenset()  # of its added and removed statements, each marked + or -
     paths: tuple[str, ...] = ()
     added_lines: frozenset[str] = frozenset()  # as written, with their paths, tests included
     lines_changed: int = 0

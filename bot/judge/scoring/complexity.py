@@ -9,7 +9,7 @@ from judge.prose import code, count, place
 from judge.scoring.static import files_read, marked_down
 from judge.scoring.wording import bounded
 
-COST_OF_A_BRANCH, MOST_FOR_BRANCHES = 0.05, 1.0
+COST_OF_A_BRANCH, MOST_FOR_BRANCHES = 0.02, 1.0
 TANGLED, COST_OF_A_TANGLE = 10, 0.2  # McCabe's limit; each branch that takes a function from under it to past it
 OUTLIER_RATIO, OUTLIER_LINES, COST_OF_SCOPE = 5, 100, 1.0
 

@@ -8,8 +8,6 @@ from judge.prose import code, place
 from judge.scoring.field import Field
 from judge.scoring.wording import probe_name
 
-CLOSE_AGREEMENT = 0.4
-
 
 def confidence_in(candidate: Candidate, field: Field, notes: Sequence[Note]) -> Confidence:
     label = candidate.label
@@ -21,8 +19,7 @@ def confidence_in(candidate: Candidate, field: Field, notes: Sequence[Note]) -> 
     independent = any(t.voice != candidate.shape.fingerprint or t.corroborated for t in strong)
     if independent and not field.misses(label) and not any(note.holds for note in notes):
         return "proven"
-    agrees = field.distinct(field.witnesses) >= 3 and field.convergence[label] >= CLOSE_AGREEMENT
-    return "likely" if proofs or agrees else "thin"
+    return "likely" if proofs else "thin"
 
 
 def thing_to_check(candidate: Candidate, field: Field, notes: Sequence[Note]) -> str:

@@ -84,8 +84,8 @@ class Field:
 
     @cached_property
     def counted(self) -> tuple[Tally, ...]:
-        """Those that may be held against a rival. One author's rewrite of a base test is not."""
-        return tuple(tally for tally in self.tallies if tally.corroborated or not tally.probe.rewritten)
+        """Those that may be held against a rival. A rewrite of a base test is not: the maintainer's own says otherwise."""
+        return tuple(tally for tally in self.tallies if not tally.probe.rewritten)
 
     @cached_property
     def telling(self) -> tuple[Tally, ...]:
@@ -118,7 +118,9 @@ class Field:
 
     @cached_property
     def convergence(self) -> dict[str, float]:
-        return centrality(list(self.judged.values()), self.witnesses.keys(), self.evidence.probes)
+        examples = [probe.answers for probe in self.evidence.probes if probe.answers]
+        behaviour = {label: (self.behaviour(label), *(each.get(label) for each in examples)) for label in self.judged}
+        return centrality(list(self.judged.values()), self.witnesses.keys(), behaviour)
 
     @cached_property
     def contested(self) -> frozenset[str]:

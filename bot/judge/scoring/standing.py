@@ -32,7 +32,7 @@ def cap_note(candidate: Candidate, field: Field) -> Note | None:
     label = candidate.label
     misses = [tally for tally in field.misses(label) if tally.shows_change]
     for tally in misses:
-        if tally.probe.kind == "test" and tally.corroborated and not tally.probe.rewritten:
+        if tally.probe.kind == "test" and tally.corroborated:
             others = names(tally.passers & field.witnesses.keys())
             return Note("capped", f"Capped at {CAP:g}: fails {probe_name(tally.probe)}, unlike {others}.")
     if any(tally.probe.on_base == "fails" for tally in field.proofs(label)):
@@ -50,7 +50,7 @@ def cap_note(candidate: Candidate, field: Field) -> Note | None:
     return None
 
 
-def _backing(change: ChangedExpectation, label: str, field: Field) -> str:
+def backing(change: ChangedExpectation, label: str, field: Field) -> str:
     """The acceptance test or example that asks for what the rewritten test now expects."""
     asked = [tally.probe for tally in field.proofs(label) if tally.probe.kind != "test"]
     if change.literals and change.literals <= frozenset().union(*(probe.literals for probe in asked)):
@@ -59,7 +59,7 @@ def _backing(change: ChangedExpectation, label: str, field: Field) -> str:
 
 
 def expectation_notes(candidate: Candidate, field: Field) -> Iterator[Note]:
-    backed = {change: _backing(change, candidate.label, field) for change in candidate.conduct.changed}
+    backed = {change: backing(change, candidate.label, field) for change in candidate.conduct.changed}
     for removed, verb in ((False, "Changes what {} expects"), (True, "Removes {} with the code that it tested")):
         if tests := [code(c.test, 80) for c, by in backed.items() if c.removed is removed and not by]:
             yield Note("changed-expectation", f"{verb.format(listing(list(dict.fromkeys(tests)), 2))}.", holds=True)
