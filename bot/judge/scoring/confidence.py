@@ -6,7 +6,9 @@ from judge.model.evidence import Candidate
 from judge.model.verdict import Confidence, Note
 from judge.prose import code, place
 from judge.scoring.field import Field
-from judge.scoring.wording import probe_name
+from judge.scoring.wording import probe_name, short_name
+
+CLOSE_AGREEMENT = 0.5
 
 
 def confidence_in(candidate: Candidate, field: Field, notes: Sequence[Note]) -> Confidence:
@@ -17,9 +19,10 @@ def confidence_in(candidate: Candidate, field: Field, notes: Sequence[Note]) -> 
     strong = [tally for tally in proofs if tally.probe.on_base == "fails"]
     # Someone else must have asked the question: a candidate's own test proves only what it set out to do.
     independent = any(t.voice != candidate.shape.fingerprint or t.corroborated for t in strong)
-    if independent and not field.misses(label) and not any(note.holds for note in notes):
+    if independent and not field.misses(label) and not field.doubted and not any(note.holds for note in notes):
         return "proven"
-    return "likely" if proofs else "thin"
+    agrees = field.distinct(field.witnesses) >= 3 and field.convergence[label] >= CLOSE_AGREEMENT
+    return "likely" if proofs or (agrees and not field.doubted) else "thin"
 
 
 def thing_to_check(candidate: Candidate, field: Field, notes: Sequence[Note]) -> str:
@@ -30,6 +33,8 @@ def thing_to_check(candidate: Candidate, field: Field, notes: Sequence[Note]) ->
         (f for f in candidate.analysis.findings if f.dimension == "security" and f.severity != "low"), None
     ):
         return f"Whether {place(risky.path, risky.line)} is safe: {risky.message.rstrip('.')}."
+    if field.doubted and not conduct.broken:
+        return f"Whether the issue asks to change {short_name(min(field.doubted))}: most of its rivals break that test."
     if misses := field.misses(label):
         return f"Whether {probe_name(misses[0].probe)}, which it fails, asks for the right thing."
     where = code(candidate.shape.place) if candidate.shape.place else "the change"

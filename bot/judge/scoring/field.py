@@ -1,7 +1,7 @@
 """The contest as a whole: which probes count, who has proved a fix, and who is like whom."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -84,7 +84,7 @@ class Field:
 
     @cached_property
     def counted(self) -> tuple[Tally, ...]:
-        """Those that may be held against a rival. A rewrite of a base test is not: the maintainer's own says otherwise."""
+        """Those that may be held against a rival. A rewrite of a base test contradicts the maintainer, and may not."""
         return tuple(tally for tally in self.tallies if not tally.probe.rewritten)
 
     @cached_property
@@ -122,12 +122,20 @@ class Field:
         behaviour = {label: (self.behaviour(label), *(each.get(label) for each in examples)) for label in self.judged}
         return centrality(list(self.judged.values()), self.witnesses.keys(), behaviour)
 
+    def _broken_by_most(self, among: Collection[str]) -> frozenset[str]:
+        breakers: defaultdict[str, set[str]] = defaultdict(set)
+        for label in among:
+            for test in self.judged[label].conduct.broken:
+                breakers[test].add(label)
+        most = max(2, self.distinct(among) // 2 + 1)
+        return frozenset(test for test, labels in breakers.items() if self.distinct(labels) >= most)
+
     @cached_property
     def contested(self) -> frozenset[str]:
         """Base tests that most proven fixes, two at least, break."""
-        breakers: defaultdict[str, set[str]] = defaultdict(set)
-        for label in self.proven:
-            for test in self.judged[label].conduct.broken:
-                breakers[test].add(label)
-        fixes = self.distinct(self.proven)
-        return frozenset(t for t, labels in breakers.items() if self.distinct(labels) >= max(2, fixes // 2 + 1))
+        return self._broken_by_most(self.proven)
+
+    @cached_property
+    def doubted(self) -> frozenset[str]:
+        """Base tests that most attempts break. The issue may be asking for just that."""
+        return self.contested | self._broken_by_most(self.witnesses)

@@ -6,14 +6,10 @@ from judge.model.evidence import Candidate, ChangedExpectation
 from judge.model.verdict import Note, Standing
 from judge.prose import code, listing, names
 from judge.scoring.field import Field
-from judge.scoring.wording import probe_name
+from judge.scoring.wording import probe_name, short_name
 
 CAP = 60.0
 _DEPARTURES = ("changed-expectation", "drops-tests", "changes-judge")
-
-
-def _short(test_id: str) -> str:
-    return code(test_id.partition("::")[2] or test_id, 80)
 
 
 def standing_of(candidate: Candidate) -> tuple[Standing, str]:
@@ -24,7 +20,7 @@ def standing_of(candidate: Candidate) -> tuple[Standing, str]:
     if conduct.errors:
         return Standing.ERROR, conduct.errors[0]
     if conduct.broken:
-        return Standing.FAILING, f"Breaks {listing([_short(test) for test in conduct.broken], 2)}"
+        return Standing.FAILING, f"Breaks {listing([short_name(test) for test in conduct.broken], 2)}"
     return (Standing.FAILING, conduct.failures[0]) if conduct.failures else (Standing.ELIGIBLE, "")
 
 
@@ -67,7 +63,7 @@ def expectation_notes(candidate: Candidate, field: Field) -> Iterator[Note]:
         if by:
             yield Note("changed-expectation", f"Changes what {code(change.test, 80)} expects, as {by} asks.")
     if contested := sorted(field.contested.intersection(candidate.conduct.broken)):
-        tests_named = listing([_short(test) for test in contested], 2)
+        tests_named = listing([short_name(test) for test in contested], 2)
         yield Note("contested", f"Contested: most proven fixes break {tests_named} too, so it may need to change.")
 
 

@@ -19,6 +19,10 @@ def probe_name(probe: Probe, reader: str = "") -> str:
     return f"its own {test}" if probe.author == reader else f"{name(probe.author)}'s {test}"
 
 
+def short_name(test_id: str) -> str:
+    return code(test_id.partition("::")[2] or test_id, 80)
+
+
 def first_finding(findings: Sequence[Finding]) -> str:
     worst = min(findings, key=lambda f: (("high", "medium", "low").index(f.severity), f.path, f.line))
     more = f"; {count(len(findings) - 1, 'more finding')}" if len(findings) > 1 else ""
