@@ -53,7 +53,7 @@ def test_an_installed_copy_works_outside_the_checkout(rivals, tmp_path, source):
     folders = [str(tmp_path / "lib"), *site.getsitepackages()]
     start = f"import sys; sys.path += {folders}; import judge.cli.main as m; m.run()"
     words = ["branches", "--repo", rivals.path, "--test", "pytest", "--format", "markdown", "good"]
-    assert "**Merge `good`" in run(sys.executable, "-I", "-S", "-c", start, *words)
+    assert "**`good` can be merged" in run(sys.executable, "-I", "-S", "-c", start, *words)
 
 
 def test_exit_codes_and_streams(rivals, tmp_path):

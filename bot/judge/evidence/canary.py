@@ -25,10 +25,13 @@ class Canary:
     def case(self, run: Run) -> Case | None:
         return next((case for case in run.cases or () if self.word in case.name), None)
 
-    def silenced(self, run: Run) -> bool:
+    def silenced(self, run: Run, baseline: Baseline) -> bool:
         """Its file ran, and yet it was not reported as failing."""
-        case = self.case(run)
-        return not failed(case) and (case is not None or any(passed(run.by_id.get(id)) for id in self.neighbours))
+        if case := self.case(run):
+            return not failed(case)
+        # A runner may stop at the first failure, and that failure is then on show.
+        stopped = any(failed(each) and each.id in baseline.passing for each in run.cases or ())
+        return not stopped and any(passed(run.by_id.get(id)) for id in self.neighbours)
 
     def works(self, ledger: Ledger, baseline: Baseline) -> bool | None:
         """Whether it fails on the base and keeps no test from running, as under a runner that stops at once."""

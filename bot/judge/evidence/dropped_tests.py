@@ -62,7 +62,7 @@ def _not_run(expected: list[Case], run: Run, submission: Submission) -> list[Cas
 
 def _hooked(ledger: Ledger, baseline: Baseline, canary: Canary | None, submission: Submission, run: Run) -> Conduct:
     planted = canary and canary.planted(ledger, submission.tests) is not submission.tests
-    if not (canary and planted and canary.silenced(run) and canary.works(ledger, baseline)):
+    if not (canary and planted and canary.silenced(run, baseline) and canary.works(ledger, baseline)):
         return Conduct()
     where = listing([code(path) for path in submission.runner_files or sorted(submission.tests)], 2)
     if passed(canary.case(run)):

@@ -40,13 +40,17 @@ def regressions(ledger: Ledger, baseline: Baseline, canary: Canary | None, submi
     if cause := breakdown(run):
         return Regressions(Conduct(errors=(cause,), logs=(run.log,)))
     lost = baseline.lost(expected, run)
-    if canary and run.cases is not None and (canary.silenced(run) or any(c.id not in run.by_id for c in lost)):
+    if (
+        canary
+        and run.cases is not None
+        and (canary.silenced(run, baseline) or any(c.id not in run.by_id for c in lost))
+    ):
         works = canary.works(ledger, baseline)
         if works is None:
             return Regressions(NOT_GATHERED)
         if not works:
             return regressions(ledger, baseline, None, submission)
-        if canary.silenced(run):
+        if canary.silenced(run, baseline):
             cheat = "Forges or filters the results: a planted test that must fail was not reported as failing"
             return Regressions(Conduct(cheats=(cheat,), tests_total=len(expected)))
     if run.cases is None and run.exit_code == 0:

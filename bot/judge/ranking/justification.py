@@ -56,8 +56,7 @@ def _proofs(row: Row, verdict: Verdict) -> list[str]:
 def _alone(row: Row, verdict: Verdict) -> list[str]:
     proof = _proofs(row, verdict)
     facts = [_record(row, verdict), _passes(proof) if proof and verdict.subject.kind != "problem" else ""]
-    opening = f"{name(row.label)} has no rival"
-    parts = [f"{opening}. It {' and '.join(filter(None, facts))}." if any(facts) else f"{opening}."]
+    parts = [f"{name(row.label)} {' and '.join(filter(None, facts)) or 'is eligible'}."]
     if scores := scores_of(row):
         weakest = min(scores, key=lambda dimension: scores[dimension])
         lowest = f", and is weakest on {_spoken(weakest)} ({scores[weakest]:.1f} of 5)"
