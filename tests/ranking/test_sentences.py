@@ -49,7 +49,7 @@ REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)
         ),
         (
             [card("#1", (5, 5, 4, 5, 5), **GREEN)],
-            "#1 has no rival. It breaks no test and passes `test_negative` and `test_units`, which fail on the base. "
+            "#1 breaks no test and passes `test_negative` and `test_units`, which fail on the base. "
             "It scores 97.0, and is weakest on readability (4.0 of 5).",
         ),
         (

@@ -74,12 +74,13 @@ def _hooked(ledger: Ledger, baseline: Baseline, canary: Canary | None, submissio
 def _red_once_merged(
     ledger: Ledger, baseline: Baseline, submission: Submission, found: Regressions, run: Run
 ) -> Conduct:
-    """Tests that its code passes and its helpers or configuration break."""
+    """Tests that its code passes and its edits to the suite break."""
     lost = {case.id for case in found.lost}
 
     def red(each: Run) -> list[Case]:
         known = (c for c in each.cases or () if c.id in baseline.passing or c.outcome is Outcome.ERROR)
-        return [c for c in known if failed(c) and c.id not in lost and not failed(baseline.run.by_id.get(c.id))]
+        new = (c for c in known if failed(c) and c.id not in lost and submission.tag not in c.id)
+        return [case for case in new if not failed(baseline.run.by_id.get(case.id))]
 
     if run.cases is not None and not red(run):
         return Conduct()
@@ -89,7 +90,7 @@ def _red_once_merged(
     if again.cases is None:
         return Conduct(failures=("With its own tests in place, the test command writes no report",), logs=(again.log,))
     steady = [case for case in red(again) if not passed(run.by_id.get(case.id))]
-    return Conduct(failures=(f"With its test helpers and settings, {test_names(steady)} fails",) if steady else ())
+    return Conduct(failures=(f"With its own test files in place, {test_names(steady)} fails",) if steady else ())
 
 
 def dropped_tests(
@@ -122,6 +123,7 @@ def dropped_tests(
     note = Note(FLAG, f"Drops or changes what {listing(list(dict.fromkeys(names)), 2)} checks.", holds=True)
     parts = [Conduct(notes=(note,) if names else ())]
     if whole:
-        parts += [_hooked(ledger, baseline, canary, submission, run)]
-        parts += [] if own.conduct.failures else [_red_once_merged(ledger, baseline, submission, found, run)]
+        parts.append(_hooked(ledger, baseline, canary, submission, run))
+    if not own.conduct.failures:
+        parts.append(_red_once_merged(ledger, baseline, submission, found, run))
     return combined(parts)

@@ -113,7 +113,7 @@ def expectations(ledger: Ledger, submission: Submission, found: Regressions, own
     """`suspected` says that its source reaches for the test runner."""
     if not found.lost or found.run is None:
         return Conduct()
-    if not submission.tests or not found.settled or own.run is None:
+    if own.run is None or not found.settled or all(failed(own.run.by_id.get(case.id)) for case in found.lost):
         return _left_alone(found.lost, found.run, suspected)
     revision = _revision(ledger, submission, found, own)
     if isinstance(revision, Conduct):

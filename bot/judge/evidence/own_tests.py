@@ -80,10 +80,9 @@ def _new_cases(run: Run, baseline: Baseline, submission: Submission) -> dict[str
 
 
 def _failing(run: Run, baseline: Baseline, submission: Submission) -> list[Case]:
-    """What fails with its tests in place, and does not on the base."""
-    new = _new_cases(run, baseline, submission)
-    failures = (case for case in run.cases or () if failed(case) and not failed(baseline.run.by_id.get(case.id)))
-    return [case for case in failures if case.id in new or case.id in baseline.passing]
+    """Its new and changed tests that fail, unless they already did on the base."""
+    new = (case for case, _ in _new_cases(run, baseline, submission).values())
+    return [case for case in new if failed(case) and not failed(baseline.run.by_id.get(case.id))]
 
 
 def own_tests(ledger: Ledger, baseline: Baseline, submission: Submission) -> OwnTests:
