@@ -36,19 +36,24 @@ class Pipeline:
         self.runs |= self.execute(wanted)
         return True
 
+    def _review(self) -> tuple[dict[Suite, Findings], list[RunSpec]]:
+        findings = {planner.suite: planner.review(self.runs) for planner in self.planners}
+        return findings, [spec for each in findings.values() for spec in each.wanted]
+
     def gather(self) -> dict[Suite, Findings]:
         for _ in range(MAX_ROUNDS):
-            findings = {planner.suite: planner.review(self.runs) for planner in self.planners}
-            if not self._carry_out([spec for each in findings.values() for spec in each.wanted]):
+            findings, wanted = self._review()
+            if not self._carry_out(wanted):
                 break
         return findings
 
     def evidence(self, sandbox: Callable[[], str], network: bool) -> Evidence:
-        # The analysers read while the tests run.
+        _, wanted = self._review()
+        # The analysers read while the base's tests run, but never beside a planner: `ast` is not safe across threads.
         with ThreadPoolExecutor(1) as pool:
             analyses = pool.submit(analyse, [patch.changes for patch in self.contest.patches])
-            findings = self.gather()
-        return assemble(self.contest, findings, analyses.result(), sandbox(), network)
+            self._carry_out(wanted)
+        return assemble(self.contest, self.gather(), analyses.result(), sandbox(), network)
 
     def example_test(self) -> tuple[str, str] | None:
         planner = self.planners[0]

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -42,6 +43,10 @@ def main(argv: Sequence[str]) -> int:
     except JudgeError as error:
         print(f"judge: {error}", file=sys.stderr)
         return error.exit_code
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except OSError as error:
         print(f"judge: The system refused an operation: {code(str(error), 300)}.", file=sys.stderr)
         return InfrastructureError.exit_code
