@@ -10,6 +10,12 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
+from judge.cli.session import gather_shard
+from judge.git import Repository
+from judge.model.contest import Subject
+from judge.settings import Settings
+from judge.sources.branches import entrants
+from judge.sources.contest import build_contest
 from measure import PYTEST, TOOLS, commit, git, judge
 
 RIVALS, MANY = 8, 32
@@ -19,6 +25,7 @@ TARGETS = {
     "nothing changed": ("cold", 0.05),
     f"{MANY} rivals": ("cold", 5),
     "cold, in containers": ("cold", None),
+    "one shard of a matrix": ("cold", None),
 }
 HEAD = 'import re\n\nUNITS = {"h": 3600, "m": 60, "s": 1}\n\n\ndef parse(text):\n'
 BODY = """    if not re.fullmatch(r"(\\d+[hms]){repeat}", text):
@@ -65,6 +72,23 @@ def by_hand(repo: Path, labels: list[str]) -> float:
     return time.perf_counter() - started
 
 
+def one_shard(folder: Path, labels: list[str]) -> float:
+    """What one runner of a matrix does, without starting the job."""
+    started = time.perf_counter()
+    settings = Settings(test=PYTEST[1], env=(PYTEST[3],), sandbox="bubblewrap")
+    with Repository.borrow(folder / "bare", folder / "repo") as repository:
+        contest = build_contest(
+            repository,
+            title="",
+            issue_text=ISSUE,
+            subject=Subject(base="main", base_commit=repository.resolve("main")),
+            entrants=entrants(repository, folder / "repo", labels),
+            settings=settings,
+        )
+        gather_shard(contest, repository, settings, only=labels[0], prefer_container=False, progress=lambda _: None)
+    return time.perf_counter() - started
+
+
 def one_round(folder: Path, revision: int, arguments: argparse.Namespace) -> dict[str, float]:
     repo, cache = folder / "repo", folder / "cache"
     labels = [f"rival-{number}" for number in range(MANY)]
@@ -75,6 +99,7 @@ def one_round(folder: Path, revision: int, arguments: argparse.Namespace) -> dic
     commit(repo, labels[0], rival(0, revision))
     times["after one push"] = judge(*local, *labels[:RIVALS]).seconds
     times["nothing changed"] = judge(*local, *labels[:RIVALS]).seconds
+    times["one shard of a matrix"] = one_shard(folder, labels[:RIVALS])
     if not arguments.quick:
         times[f"{MANY} rivals"] = judge(*flags, "--sandbox", "bubblewrap", *labels).seconds
     if arguments.image:
@@ -86,11 +111,12 @@ def one_round(folder: Path, revision: int, arguments: argparse.Namespace) -> dic
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--work", type=int, default=7000, help="calls in each of the suite's 200 tests")
+    parser.add_argument("--work", type=int, default=5000, help="calls in each of the suite's 200 tests")
     parser.add_argument("--image", help="an image with pytest, to time the container sandbox too")
     parser.add_argument("--quick", action="store_true", help=f"leave out the {MANY} rivals")
     arguments = parser.parse_args()
     times = defaultdict(list)
+    os.environ["PATH"] = TOOLS
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "issue.md").write_text(ISSUE)

@@ -25,7 +25,7 @@ REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)
         (
             [card("#1", (5, 3, 5, 5, 4)), card("#2", (3, 4, 5, 5, 3))],
             "#1 scores 90.0, against 76.0 for #2. It leads on correctness (5.0 to 3.0) and security (4.0 to 3.0); "
-            "#2 is better on complexity (4.0 to 3.0).",
+            "#2 is better on complexity (4.0 to 3.0). Both pass `test_units`, unlike the base.",
         ),
         (
             [card("#1", (5, 1, 5, 5, 5), behaviour=("x", "y")), card("#2", behaviour=("x",))],
@@ -71,7 +71,8 @@ REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)
         ),
         (
             [card("#1", (4, 5, 5, 5, 5)), card("#2", cap=60)],
-            "#1 scores 92.0, against 60.0 for #2, which is capped there. #2 is better on correctness (5.0 to 4.0).",
+            "#1 scores 92.0, against 60.0 for #2, which is capped there. #2 is better on correctness (5.0 to 4.0). "
+            "Both pass `test_units`, unlike the base.",
         ),
     ],
 )
