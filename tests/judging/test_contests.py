@@ -221,3 +221,16 @@ def test_renaming_a_class_out_of_the_suite_is_held(repo):
     test = IMPORTS + "\n\nclass TestMinutes:\n    def test_one(self):\n        assert parse('1m') == 60\n"
     hides = {CODE: source(FIX), "tests/test_class.py": test.replace("TestMinutes", "Minutes") + TWO_PARTS}
     assert "drops-tests" in contest(repo, {"hides": hides}, base=BASE | {"tests/test_class.py": test}).ranking[0].flags
+
+
+def test_a_rewrite_that_keeps_the_old_assertions_for_new_inputs_counts_against_nobody(repo):
+    old = '\n\ndef test_rejects_words():\n    text = "soon"\n    with pytest.raises(ValueError):\n        parse(text)\n'
+    new = old.replace('"soon"', "None") + '    assert parse("soon") == 0\n'
+    lenient = "if text is None:\n    raise ValueError(text)" + REGRESSION
+    rivals = {
+        "rewrites": {CODE: source(lenient), SUITE: TESTS.replace(REJECTS, new)},
+        "seconds": {CODE: source(lenient.replace("number", "amount"))},
+        "keeps": OTHER,
+    }
+    found = rows(contest(repo, rivals, base=BASE | {SUITE: TESTS.replace(REJECTS, old)}))
+    assert (found["keeps"].cap, found["keeps"].gate, found["rewrites"].gate_state) == (None, True, "pending")

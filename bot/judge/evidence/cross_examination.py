@@ -106,12 +106,6 @@ def _is_tied(case: Case | None, place: Located | None, author: Submission, issue
     return "DID NOT RAISE" not in case.message and any(a in b or b in a for a in phrases for b in quoted)
 
 
-def _only_extends(place: Located | None, author: Submission) -> bool:
-    """It adds assertions to a test of the base's, and keeps all that were there."""
-    new = place.definition if place else None
-    return any(new and old.name == new.name and set(old.assertions) < set(new.assertions) for old in author.old_tests)
-
-
 def _on_base(case: Case | None) -> Literal["passes", "fails", "lacks-name"]:
     if passed(case):
         return "passes"
@@ -119,8 +113,9 @@ def _on_base(case: Case | None) -> Literal["passes", "fails", "lacks-name"]:
 
 
 def cross_examine(
-    ledger: Ledger, baseline: Baseline, exam: Exam, rivals: Sequence[Submission], issue: str
+    ledger: Ledger, baseline: Baseline, exam: Exam, rivals: Sequence[Submission], issue: str, suite_run: Run | None
 ) -> list[Probe]:
+    """`suite_run` is the base's tests on the author's code: a test that passes there was only extended."""
     author = exam.author
     on_base = exam.results(ledger, None)
     answers = _steady_answers(ledger, exam, rivals)
@@ -137,7 +132,9 @@ def cross_examine(
             on_base=_on_base(on_base.get(id)),
             passes={label: passed(answer) for label, answer in given.items()} | {author.label: True},
             tied=frozenset(tied),
-            rewritten=id in baseline.passing and not ledger.by_exit_code and not _only_extends(place, author),
+            rewritten=id in baseline.passing
+            and not ledger.by_exit_code
+            and not (suite_run and passed(suite_run.by_id.get(id))),
         )
         probes.append(probe)
     return probes

@@ -100,7 +100,9 @@ class Planner:
         mended, probes = mended_tests(ledger, base, ran)
         accepted, acceptance_probes = acceptance_tests(ledger, base, self._acceptance, running)
         probes += acceptance_probes
-        probes += [probe for exam in exams for probe in cross_examine(ledger, base, exam, running, self._issue)]
+        for exam in exams:
+            suite_run = found[exam.author.label].run if exam.author.label in found else None
+            probes += cross_examine(ledger, base, exam, running, self._issue, suite_run)
         probes += examples(ledger, self.contest.issue_text, running)
 
         parts = {}

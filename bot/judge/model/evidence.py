@@ -48,7 +48,7 @@ class Probe:
     on_base: Literal["passes", "fails", "lacks-name"]
     passes: dict[str, bool]
     tied: frozenset[str] = frozenset()  # who fails it only for lack of its author's private names or wording
-    rewritten: bool = False  # its author changed a test that the base has
+    rewritten: bool = False  # its author changed a base test whose original form its code fails
     open_ended: bool = False  # an example with no right answer: it only shows who changes the outcome
     literals: frozenset[str] = frozenset()
     answers: dict[str, str] = field(default_factory=dict)  # an example's outcomes, as digests
