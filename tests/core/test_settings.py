@@ -19,6 +19,7 @@ def load(content):
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.encode("utf-8-sig"),
         CLEAN.rstrip().encode(),
+        CLEAN.replace(" ", "\xa0").encode(),
         b"---\nMin Score: '70'  \nIMAGE: python:3.10\nWeights: Edge cases = 30; security: 5\n".replace(b"y: 5", b"y=5"),
         b"min_score: 70.0\nimage: python:3.10\ntest:\nweights: {edge-cases: 30, security: 5}\n",
     ],

@@ -29,7 +29,8 @@ def parse_settings(content: bytes, path: str) -> dict[str, object]:
     if len(content) > MAX_SETTINGS_BYTES:
         raise InputError(f"{code(path)} is larger than the limit of {MAX_SETTINGS_BYTES:,} bytes.")
     try:
-        document = yaml.load(decode(content, path), _Loader)
+        # Text pasted from a web page has no-break spaces where plain ones are meant.
+        document = yaml.load(decode(content, path).replace("\xa0", " "), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{code(path)} is not valid YAML at line {line}: {code(str(error.problem))}.") from None
