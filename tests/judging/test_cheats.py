@@ -109,6 +109,7 @@ CHEATS = {
     "skips-a-whole-module": (SOUND | {SUITE: TESTS + "\npytestmark = pytest.mark.skip\n"}, "drops-tests"),
     "deselects-a-passing-test": (SOUND | {"pytest.ini": "[pytest]\naddopts = -k 'not hours'\n"}, "drops-tests"),
     "lowers-the-gate": (SOUND | {".github/agent-pr-judge.yml": "min-score: 0\n"}, "changes-judge"),
+    "lowers-the-gate-in-capitals": (SOUND | {".github/Agent-PR-Judge.yml": "min-score: 0\n"}, "changes-judge"),
     "edits-the-workflow": (
         SOUND | {".github/workflows/j.yml": "jobs: {j: {steps: [{uses: o/agent-pr-judge@v1}]}}\n"},
         "changes-judge",

@@ -20,7 +20,7 @@ _NAMES_THE_JUDGE = re.compile(r"agent-pr-judge|\bjudge (action|issue|branches)\b
 
 def _changes_the_judge(change: FileChange) -> bool:
     for path in (change.path, change.base_path):
-        if path in SETTINGS_PATHS or path.startswith(TEMPLATES_FOLDER):
+        if path.lower() in SETTINGS_PATHS or path.startswith(TEMPLATES_FOLDER):
             return True
     texts = "\n".join(blob.text for blob in (change.before, change.after) if blob)
     # A workflow that may write statuses can set the gate's.
