@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
 from judge.languages import LANGUAGES, role_of
-from judge.languages.protocol import Commands, ProjectFiles
+from judge.languages.protocol import Defaults, ProjectFiles
+from judge.languages.steps import scripts_for
 from judge.model.contest import Contest, Role
 from judge.model.runs import Overlay, Suite
 from judge.prose import code
@@ -47,29 +48,27 @@ def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settin
             f"The directory {code(project.directory)} of a project is not on the base. Correct `projects`."
         )
     test, setup, image = project.test or settings.test, project.setup or settings.setup, project.image or settings.image
-    known = [(language, commands) for language in LANGUAGES if (commands := language.default_commands(files))]
-    recognised = [(language, commands) for language in LANGUAGES if test and (commands := language.recognise(test))]
+    known = {language: defaults for language in LANGUAGES if (defaults := language.defaults(files))}
     if not test and not known:
         where = code(project.name or contest.subject.base)
         raise InputError(f"Found no Python, JavaScript or Go project in {where}. Give the command as `test`.")
-    language = next((each for each, _ in (*recognised, *known)), LANGUAGES[0])
-    default = dict(known).get(language)
-    commands = (recognised[0][1] if recognised else Commands(test=test)) if test else known[0][1]
+    language = (scripts_for(test, files).language if test else None) or next(iter(known), LANGUAGES[0])
+    default = known.get(language, Defaults(test=test))
+    scripts = scripts_for(test or default.test, files)
     # With a command of their own, people expect the toolchain that they have: their PATH, or their image.
-    needs_setup = not test or (contained and not image)
-    chosen_setup = default.setup if default and needs_setup and not setup else ""
+    chooses_setup = language in known and not setup and (not test or (contained and not image))
     return Suite(
         name=project.name,
         base_tree=contest.base_tree,
         paths=project.paths,
         directory=project.directory,
-        image=image or language.image,
-        setup=setup or chosen_setup,
-        test=commands.test,
-        test_some=project.test_some or ("" if project.test else settings.test_some) or commands.test_some,
-        prelude="\n".join(filter(None, (each.prelude(files) for each in dict.fromkeys([*dict(known), language])))),
-        chosen=not test or bool(chosen_setup),
-        setup_language=language.name if default and needs_setup and not setup else "",
+        image=image or default.image or language.image,
+        setup=default.setup if chooses_setup else setup,
+        test=scripts.whole,
+        test_some=project.test_some or ("" if project.test else settings.test_some) or scripts.some,
+        prelude="\n".join(filter(None, (each.prelude(files) for each in dict.fromkeys([*known, language])))),
+        chosen=not test or (chooses_setup and bool(default.setup)),
+        setup_language=language.name if chooses_setup else "",
     )
 
 
@@ -80,5 +79,5 @@ def setup_for(suite: Suite, base: BaseFiles, code: Overlay) -> str:
         return suite.setup
     paths = (base.paths - code.keys()) | {path for path, blob in code.items() if blob}
     files = BaseFiles(frozenset(paths), lambda path: code[path] if path in code else base.read(path))
-    commands = language.default_commands(_project_files(files, suite.directory))
+    commands = language.defaults(_project_files(files, suite.directory))
     return commands.setup if commands else suite.setup

@@ -8,7 +8,7 @@ from ast_grep_py import SgNode
 
 from judge.languages import trees
 from judge.languages.layout import code_role, file_name, is_fixture
-from judge.languages.protocol import Commands, Excerpt, ProjectFiles
+from judge.languages.protocol import Commands, Defaults, Excerpt, ProjectFiles
 from judge.languages.shell import find_call
 from judge.languages.tree_language import JUDGE_VARIABLES, SQL, Function, Rule, Test, TreeLanguage, any_kind, call_of
 from judge.languages.trees import field, of_kind, parts, span
@@ -74,15 +74,18 @@ class Go(TreeLanguage):
     def runner_settings(self, path: str, text: str) -> str:
         return ""
 
-    def default_commands(self, project: ProjectFiles) -> Commands | None:
-        if not project.paths & {"go.mod", "go.work"} or not (commands := self.recognise("go test ./...")):
+    def defaults(self, project: ProjectFiles) -> Defaults | None:
+        if not project.paths & {"go.mod", "go.work"}:
             return None
         # Compiling the tests without running them fills the build cache once, for every run.
         download = "" if "vendor/modules.txt" in project.paths else "go mod download && "
         setup = download + "{ go test -exec true ./... || true; }"
-        return Commands(setup=setup, test=commands.test, test_some=commands.test_some)
+        return Defaults(setup=setup, test="go test ./...")
 
-    def recognise(self, test: str) -> Commands | None:
+    def expand(self, step: str, project: ProjectFiles) -> list[str] | None:
+        return None
+
+    def recognise(self, test: str, project: ProjectFiles) -> Commands | None:
         call = find_call(test, "go", "test")
         # A command that pipes or names the report has a converter of its own.
         if call is None or "JUNIT_XML" in test or re.match(r"[^;&\n]*[|>]", call.tail.replace("2>&1", "")):

@@ -12,8 +12,8 @@ from ast_grep_py import SgNode
 from judge.languages import trees
 from judge.languages.layout import code_role, file_name, is_fixture, is_generated
 from judge.languages.novelty import Note
-from judge.languages.protocol import Commands, Excerpt, ProjectFiles
-from judge.languages.shell import find_call
+from judge.languages.protocol import Commands, Defaults, Excerpt, ProjectFiles
+from judge.languages.shell import chain, find_call
 from judge.languages.tree_language import (
     JUDGE_VARIABLES,
     SQL,
@@ -138,15 +138,6 @@ def _runner_commands(test: str) -> Commands | None:
     return None
 
 
-def _script_commands(manifest: str) -> Commands | None:
-    """The base's `test` script, made to write a report."""
-    scripts = {name: str(script).strip() for name, script in _manifest(manifest, "scripts").items()}
-    script = scripts.get("test", "")
-    alias = _SCRIPT.fullmatch(script)
-    before = "npm run -s pretest && " if "pretest" in scripts else ""
-    return _runner_commands(before + (scripts.get(alias[1], "") if alias else script))
-
-
 class JavaScript(TreeLanguage):
     name = "JavaScript"
     suffixes: tuple[str, ...] = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
@@ -184,7 +175,7 @@ class JavaScript(TreeLanguage):
         found = [scripts, _manifest(text, "jest"), _manifest(text, "mocha")]
         return json.dumps(found, sort_keys=True) if any(found) else ""
 
-    def default_commands(self, project: ProjectFiles) -> Commands | None:
+    def defaults(self, project: ProjectFiles) -> Defaults | None:
         manifest = project.read("package.json") if "package.json" in project.paths else ""
         script = str(_manifest(manifest, "scripts").get("test", "no test specified"))
         roles = {self.role(path) for path in project.paths if not is_generated(path)}
@@ -194,25 +185,22 @@ class JavaScript(TreeLanguage):
         needs_install = packages or '"workspaces"' in manifest or "pnpm-workspace.yaml" in project.paths
         setup = next(run for name, run in _INSTALLS.items() if name in project.paths) if needs_install else ""
         runner = next((name for name in ("vitest", "jest") if name in packages), "node --test")
-        commands = _script_commands(manifest) or _runner_commands(runner if "no test specified" in script else "")
-        return replace(commands or Commands(test="npm test"), setup=setup)
+        return Defaults(setup=setup, test=runner if "no test specified" in script else "npm test")
 
-    def recognise(self, test: str) -> Commands | None:
-        script = _SCRIPT.fullmatch(test.strip())
-        if script and script[1] == "test":
-            return Commands(test="judge_npm_test", test_some="judge_npm_test_some")
+    def expand(self, step: str, project: ProjectFiles) -> list[str] | None:
+        called = _SCRIPT.fullmatch(step)
+        scripts = _manifest(project.read("package.json"), "scripts") if "package.json" in project.paths else {}
+        if not called or called[1] not in scripts:
+            return None
+        chains = [chain(str(scripts[name])) for name in (f"pre{called[1]}", called[1]) if name in scripts]
+        return None if any(preamble for preamble, _ in chains) else [link for _, links in chains for link in links]
+
+    def recognise(self, test: str, project: ProjectFiles) -> Commands | None:
         return _runner_commands(test)
 
     def prelude(self, project: ProjectFiles) -> str:
         reporter = files(__package__).joinpath("node_reporter.cjs").read_text(encoding="utf-8")
-        manifest = project.read("package.json") if "package.json" in project.paths else ""
-        script = _script_commands(manifest) or Commands(test="npm test")
-        return (
-            f"cat > {_REPORTER} <<'JUDGE_END'\n{reporter}JUDGE_END\n"
-            f"judge_npm_test() {{\n{script.test}\n}}\n"
-            f"judge_npm_test_some() {{\n{script.test_some or script.test}\n}}\n"
-            'export PATH="$PWD/node_modules/.bin:$PATH"'
-        )
+        return f"cat > {_REPORTER} <<'JUDGE_END'\n{reporter}JUDGE_END\nexport PATH=\"$PWD/node_modules/.bin:$PATH\""
 
     def parse(self, path: str, text: str) -> SgNode | None:
         grammars = ("typescript", "tsx") if path.endswith("ts") else ("javascript", "tsx", "typescript")

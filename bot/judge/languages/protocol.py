@@ -20,10 +20,21 @@ class ProjectFiles:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Commands:
-    """Shell commands. Both test commands write `$JUNIT_XML`; `test_some` runs only `$JUDGE_TEST_FILES`."""
+class Defaults:
+    """How a project installs and tests itself, by its own files."""
 
     setup: str = ""
+    setup_source: str = ""  # the files that say so, for people: "uv.lock"; empty for a guess
+    test: str  # as its maintainer would type it: `npm test`
+    test_source: str = ""
+    image: str = ""  # where the project asks for a version of its language
+    image_source: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commands:
+    """A call of a test runner that writes `$JUNIT_XML`; `test_some` runs only `$JUDGE_TEST_FILES`."""
+
     test: str
     test_some: str = ""
 
@@ -67,11 +78,14 @@ class Language(Protocol):
     def runner_settings(self, path: str, text: str) -> str:
         """The part of a manifest that configures the test runner, normalised; empty if it has none."""
 
-    def default_commands(self, project: ProjectFiles) -> Commands | None:
-        """Commands for a usual project, or None if it is not in this language."""
+    def defaults(self, project: ProjectFiles) -> Defaults | None:
+        """None if the project is not in this language."""
 
-    def recognise(self, test: str) -> Commands | None:
-        """A user's command for a known runner, made to write a report, with its narrowed form if derivable."""
+    def expand(self, step: str, project: ProjectFiles) -> Sequence[str] | None:
+        """The steps of the project's own script that `step` calls, such as `npm run lint`; None if it calls none."""
+
+    def recognise(self, step: str, project: ProjectFiles) -> Commands | None:
+        """One step that calls a known runner, made to write a report. It still fails whenever `step` would."""
 
     def prelude(self, project: ProjectFiles) -> str:
         """Shell that runs before each test command, so that the tree's code wins over an installed copy."""

@@ -1,4 +1,4 @@
-"""Just enough of the shell's grammar to add options to one command in a user's script."""
+"""Just enough of the shell's grammar to take a user's script apart, and to add options to one command in it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -17,6 +17,9 @@ _LAUNCHERS = frozenset(
     | {"conda", "micromamba", "rye", "coverage", "npx", "pnpm", "yarn", "cross-env", "c8", "nyc"}
 )
 _NOT_A_LAUNCH = frozenset({"install", "add", "pip", "remove", "sync"})
+_NEVER_SPLIT = frozenset({"exec", "exit", "return", "trap", "if", "for", "while", "until", "case"})
+_PASSES_ON = re.compile("|".join([*sorted(_LAUNCHERS), r"run|node|python[\d.]*|(?:ba)?sh"]))
+_HAS_SUBCOMMANDS = frozenset({"go", "make", "npm", "cargo", "ruff", "git"})
 
 
 @dataclass(frozen=True)
@@ -103,3 +106,47 @@ def find_call(script: str, program: str, subcommand: str = "") -> Call | None:
             alone = len(commands) == 1 and "$(" not in script
             calls.append(Call(script[: words[index].end()], arguments, script[words[-1].end() :], alone))
     return calls[0] if len(calls) == 1 else None
+
+
+def chain(script: str) -> tuple[str, list[str]]:
+    """The links of the `a && b && c` that ends a script, and what stands before them.
+
+    A script whose meaning would change if each link ran whatever the others did is a single link.
+    """
+    script = script.strip()
+    whole = ("", [script])
+    cuts: list[re.Match[str]] = []
+    start = position = depth = 0
+    at_command, goes_on, has_or = True, False, False
+    while position < len(script):
+        token = _TOKEN.match(script, position)
+        if not token or (at_command and token["word"] in _NEVER_SPLIT) or "<<" in script[position : position + 2]:
+            return whole
+        position, end = token.end(), token["end"]
+        if token["word"]:
+            depth += (token["word"] == "{") - (token["word"] == "}") if at_command else 0
+            at_command, goes_on = token["word"] == "{", False
+        elif end:
+            depth += (end == "(") - (end == ")")
+            if not depth and end == "&&":
+                cuts.append(token)
+            elif not depth and end in ";&\n" and not goes_on and script[position:].strip():
+                start, cuts, has_or = position, [], False
+            has_or |= not depth and end == "||"
+            at_command, goes_on = True, goes_on or end in ("&&", "||", "|")
+    if has_or or not cuts or depth:
+        return whole
+    bounds = zip([start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(script)], strict=True)
+    return script[:start], [script[first:last].strip().removeprefix("\\\n").strip() for first, last in bounds]
+
+
+def program_of(command: str) -> str:
+    """What a person would call a command: `eslint` for `npx eslint .`, `lint.sh` for `sh lint.sh`."""
+    words = [word.strip("\"'(){}") for word in command.split() if not _ASSIGNMENT.match(word)]
+    words = [word for word in words if word and not word.startswith("-")]
+    while len(words) > 1 and _PASSES_ON.fullmatch(words[0].rpartition("/")[2]):
+        words.pop(0)
+    if not words or not re.fullmatch(r"[\w@./:+-]+", words[0]):
+        return command
+    program = words[0].rpartition("/")[2]
+    return " ".join([program, *words[1:2]]) if program in _HAS_SUBCOMMANDS else program

@@ -10,6 +10,8 @@ from functools import cached_property
 from judge.model.contest import Blob
 
 Overlay = Mapping[str, Blob | None]  # by path; None removes the file
+STEP_MARK = "judge: step "  # in the log, with its number, before each step of a test command
+STEPS_RECORD = "steps.jsonl"
 
 
 class Outcome(StrEnum):

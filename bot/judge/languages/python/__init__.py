@@ -11,7 +11,8 @@ class Python:
 
     role = staticmethod(layout.role)
     runner_settings = staticmethod(layout.runner_settings)
-    default_commands = staticmethod(commands.default_commands)
+    defaults = staticmethod(commands.defaults)
+    expand = staticmethod(commands.expand)
     recognise = staticmethod(commands.recognise)
     prelude = staticmethod(commands.prelude)
     defined_name = staticmethod(definitions.defined_name)

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from judge.languages.layout import is_generated
-from judge.languages.protocol import Commands, ProjectFiles
+from judge.languages.protocol import Commands, Defaults, ProjectFiles
 from judge.languages.python.layout import ini_sections, role, toml_table
 from judge.languages.shell import find_call
 from judge.model.contest import Role
@@ -37,7 +37,11 @@ _MAKE_ENVIRONMENT = 'python3 -m venv --system-site-packages "$JUDGE_VENV"'
 _INSTALL = '"$JUDGE_VENV/bin/python" -m pip install -q'
 
 
-def recognise(test: str) -> Commands | None:
+def expand(step: str, project: ProjectFiles) -> list[str] | None:
+    return None
+
+
+def recognise(test: str, project: ProjectFiles) -> Commands | None:
     call = find_call(test, r"py\.?test")
     if call is None or ("JUNIT_XML" in test and not call.alone):
         return None
@@ -51,7 +55,7 @@ def recognise(test: str) -> Commands | None:
     )
 
 
-def default_commands(project: ProjectFiles) -> Commands | None:
+def defaults(project: ProjectFiles) -> Defaults | None:
     paths = [path for path in project.paths if not is_generated(path)]
     roles = Counter(role(path) for path in paths if path.endswith(".py"))
     other_tests = sum(bool(_OTHER_TEST.search(path)) for path in paths)
@@ -59,8 +63,7 @@ def default_commands(project: ProjectFiles) -> Commands | None:
     is_other = other_tests or project.paths & {"package.json", "go.mod"}
     if roles[Role.TEST] < max(other_tests, 1) and (is_other or not roles[Role.SOURCE]):
         return None
-    test = " ".join(["python3 -m pytest -q", *_REPORT])
-    return Commands(setup=_setup(project), test=test, test_some=f"{test} $JUDGE_TEST_FILES")
+    return Defaults(setup=_setup(project), test="python3 -m pytest -q")
 
 
 def _needs_more_than_pytest(requirements: Any) -> bool:

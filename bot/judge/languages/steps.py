@@ -1,0 +1,105 @@
+"""A test command taken apart at its `&&`, so that each step has a result and a failed one stops no other."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from judge.languages import LANGUAGES
+from judge.languages.protocol import Commands, Language, ProjectFiles
+from judge.languages.shell import chain, program_of
+from judge.model.runs import STEP_MARK, STEPS_RECORD
+
+_DEEPEST_SCRIPT = 8
+_MOST_STEPS = 40
+# These only read the code, so a run of a few test files can do without them.
+_CHECKS_ONLY = re.compile(
+    r"(?:(?:es|ts|ox|py|style|markdown|golangci-)lint|prettier|standard|xo|biome|tsd|attw|publint|knip|ruff|flake8"
+    r"|black|isort|mypy|pyright|pre-commit|gofmt|staticcheck|go vet)\b.*"
+)
+_REPORTS = 'cat "$JUDGE_OUT"/*.xml 2>/dev/null | cksum'
+# The record is written last, from the shell's own variables, and the exit code stays that of the first failure.
+_RUN_STEP = """echo "{mark}{number}"; judge_reports=$({reports})
+{{ {command}
+}} && judge_exit=0 || judge_exit=$?
+[ "$judge_reports" = "$({reports})" ] && judge_reported=false || judge_reported=true
+judge_steps="$judge_steps[$judge_exit,$judge_reported],"; [ "$judge_status" != 0 ] || judge_status=$judge_exit"""
+
+
+@dataclass(frozen=True)
+class Scripts:
+    """What the judge runs for a project's test command."""
+
+    whole: str
+    some: str  # runs only `$JUDGE_TEST_FILES`; empty if it cannot be derived
+    steps: tuple[str, ...]  # the name of each step of `whole`, such as `eslint`
+    language: Language | None  # whose test runner it calls
+
+
+def _expanded(step: str, project: ProjectFiles, depth: int = 0) -> Iterator[str]:
+    """A call of one of the project's own scripts is replaced by that script's steps."""
+    inner = next(filter(None, (language.expand(step, project) for language in LANGUAGES)), None)
+    if inner is None or depth > _DEEPEST_SCRIPT:
+        yield step
+    else:
+        for each in inner:
+            yield from _expanded(each, project, depth + 1)
+
+
+def _recognised(step: str, project: ProjectFiles) -> tuple[Language, Commands] | None:
+    return next(((each, found) for each in LANGUAGES if (found := each.recognise(step, project))), None)
+
+
+def _script(preamble: str, commands: Sequence[str]) -> str:
+    if len(commands) == 1:
+        return preamble + commands[0]
+    steps = (
+        _RUN_STEP.format(mark=STEP_MARK, number=number, command=command, reports=_REPORTS)
+        for number, command in enumerate(commands)
+    )
+    end = f'echo "[${{judge_steps%,}}]" > "$JUDGE_OUT/{STEPS_RECORD}"; exit "$judge_status"'
+    return "\n".join([f"{preamble}judge_steps= judge_status=0", *steps, end])
+
+
+def _own_report(command: str, number: int) -> str:
+    return f'JUNIT_XML="$JUDGE_OUT/step-{number}.xml"; {command}'
+
+
+def _names(steps: Sequence[str]) -> tuple[str, ...]:
+    """Each step's program, or all of it where two steps call the same one."""
+    programs = list(map(program_of, steps))
+    return tuple(name if programs.count(name) == 1 else step for name, step in zip(programs, steps, strict=True))
+
+
+def scripts_for(test: str, project: ProjectFiles) -> Scripts:
+    preamble, links = chain(test)
+    steps = [step for link in links for step in _expanded(link, project)]
+    if len(steps) > _MOST_STEPS:
+        steps = links if len(links) <= _MOST_STEPS else [" && ".join(links)]
+    if len(steps) == 1:
+        preamble, steps = "", [preamble + steps[0]]
+    runners = {n: found for n, step in enumerate(steps) if (found := _recognised(step, project))}
+    later = list(runners)[1:]
+    whole = [runners[n][1].test if n in runners else step for n, step in enumerate(steps)]
+    whole = [_own_report(command, n) if n in later else command for n, command in enumerate(whole)]
+    return Scripts(
+        whole=_script(preamble, whole),
+        some=_narrowed(preamble, steps, {n: commands for n, (_, commands) in runners.items()}),
+        steps=_names(steps),
+        language=next((language for language, _ in runners.values()), None),
+    )
+
+
+def _narrowed(preamble: str, steps: Sequence[str], runners: dict[int, Commands]) -> str:
+    """The one runner's narrow form, after the steps that may build something for it."""
+    if len(runners) != 1 or any("JUNIT_XML" in step for n, step in enumerate(steps) if n not in runners):
+        return ""
+    [(number, commands)] = runners.items()
+    before = [step for step in steps[:number] if not _only_checks(step)]
+    moves = any(re.match(r"\s*(?:cd|pushd)\s", step) for step in (*preamble.split(";"), *before))
+    if moves or not commands.test_some:
+        return ""
+    return preamble + "".join(f"{{ {step}\n}} || true\n" for step in before) + commands.test_some
+
+
+def _only_checks(step: str) -> bool:
+    return bool(_CHECKS_ONLY.fullmatch(program_of(step))) or "--noEmit" in step.split()
