@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from judge.cli.action_inputs import RUN_INPUTS
-from judge.cli.action_report import OUTPUTS
+from judge.action.inputs import RUN_INPUTS
+from judge.action.report import OUTPUTS
 from judge.settings import OPTIONS
 from tests.support.engine import engine
 from tests.support.repos import Repo

@@ -1,7 +1,7 @@
 import pytest
 
 from judge.errors import InputError
-from judge.github.discovery import BRANCH_NAME, KEYWORD, LINKED, LINKED_BRANCH, LISTED, Arena, Directory
+from judge.github.discovery import BRANCH_NAME, KEYWORD, LINKED, LINKED_BRANCH, LISTED, ContestKey, Finder
 from judge.github.events import Trigger, read_event
 from judge.settings import Settings, apply
 from tests.support.github import events
@@ -12,7 +12,7 @@ def discover(hub, github):
     hub.issue(1)
 
     def run(trigger, **given):
-        settings, directory = apply(Settings(), given, "the test"), Directory(github)
+        settings, directory = apply(Settings(), given, "the test"), Finder(github)
         trigger = trigger if isinstance(trigger, Trigger) else read_event(*trigger)
         arenas = directory.arenas(trigger, directory.heads_of(trigger), lambda _: settings)
         return {arena: directory.field(arena, settings) for arena in arenas}
@@ -82,7 +82,7 @@ def test_past_a_hundred_pull_requests(hub, discover):
 def test_a_number_that_is_no_issue_leaves_a_pull_request_alone(hub, discover):
     hub.pull(2, "other")
     hub.pull(3, "issue-999", body="Fixes #2")
-    assert list(discover(events.pull_request(hub, 3))) == [Arena(issue=None, base="main", named=("#3",))]
+    assert list(discover(events.pull_request(hub, 3))) == [ContestKey(issue=None, base="main", named=("#3",))]
 
 
 def test_only_rivals_on_one_base_are_compared(hub, discover):

@@ -1,7 +1,7 @@
 import pytest
 
 from judge.github.api import GitHub
-from judge.github.discovery import Arena, Directory
+from judge.github.discovery import ContestKey, Finder
 from judge.github.maintainers import line_up
 from judge.model.verdict import Override
 from judge.settings import Settings, apply
@@ -17,7 +17,7 @@ def lineup(hub, github):
 
     def read(**given):
         settings, fresh = apply(Settings(), given, "the test"), GitHub(github.site)
-        return line_up(fresh, Directory(fresh).field(Arena(issue=1, base="main"), settings), settings)
+        return line_up(fresh, Finder(fresh).field(ContestKey(issue=1, base="main"), settings), settings)
 
     return read
 

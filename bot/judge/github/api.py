@@ -11,7 +11,7 @@ from urllib.parse import quote
 from judge.errors import InfrastructureError, InputError
 from judge.github import queries
 from judge.github.connection import Connection, MissingError, RefusedError, Site
-from judge.github.facts import Comment, Head, Issue, Queued, Review, Status, is_bot
+from judge.github.facts import Comment, Issue, Queued, RemoteCandidate, Review, Status, is_bot
 from judge.prose import code
 
 Node = dict[str, Any]
@@ -46,12 +46,12 @@ class GitHub:
             raise InfrastructureError(f"{code(self.site.repository)} is empty. Push a first commit.")
         return str(ref["name"])
 
-    def open_pulls(self) -> list[Head]:
+    def open_pulls(self) -> list[RemoteCandidate]:
         # A page can repeat an item when the list changes between two requests.
         pulls = {node["number"]: node for node in self._pages(queries.OPEN_PULLS, "list the open pull requests")}
         return [self._pull(pulls[number]) for number in sorted(pulls)]
 
-    def closed_pulls(self, branch: str) -> list[Head]:
+    def closed_pulls(self, branch: str) -> list[RemoteCandidate]:
         found = self._read(queries.CLOSED_PULLS, "list closed pull requests", branch=branch)
         return [self._pull(node) for node in _nodes(found["pullRequests"])]
 
@@ -59,7 +59,7 @@ class GitHub:
         nodes = self._pages(queries.MERGED_PULLS, "list the merged pull requests")
         return frozenset(node["number"] for node in islice(nodes, MAX_PAGES * 100))
 
-    def numbered(self, number: int) -> Issue | Head | None:
+    def numbered(self, number: int) -> Issue | RemoteCandidate | None:
         """The issue or the pull request with this number."""
         if number > MAX_NUMBER:
             return None
@@ -69,11 +69,11 @@ class GitHub:
             return None
         return self._issue(node) if node["__typename"] == "Issue" else self._pull(node)
 
-    def branch(self, name: str) -> Head | None:
+    def branch(self, name: str) -> RemoteCandidate | None:
         node = self._read(queries.BRANCH, f"read the branch {code(name)}", ref=f"refs/heads/{name}")["ref"]
         return self._branch(node) if node else None
 
-    def branches_with(self, part: str) -> list[Head]:
+    def branches_with(self, part: str) -> list[RemoteCandidate]:
         return [self._branch(node) for node in self._pages(queries.BRANCHES, "list the branches", part=part)]
 
     def comments(self, number: int) -> list[Comment]:
@@ -122,7 +122,7 @@ class GitHub:
             self._writers[login] = permission in ("write", "admin")
         return self._writers[login]
 
-    def pushed_at(self, head: Head) -> datetime | None:
+    def pushed_at(self, head: RemoteCandidate) -> datetime | None:
         """When, by GitHub's clock, the branch last moved; None unless that move was to this commit."""
         if not head.repository:
             return None
@@ -189,8 +189,8 @@ class GitHub:
     def _is_here(self, node: Node) -> bool:
         return bool(node["repository"]["nameWithOwner"].lower() == self.site.repository.lower())
 
-    def _pull(self, node: Node) -> Head:
-        return Head(
+    def _pull(self, node: Node) -> RemoteCandidate:
+        return RemoteCandidate(
             commit=node["headRefOid"],
             branch=node["headRefName"],
             base=node["baseRefName"],
@@ -207,10 +207,10 @@ class GitHub:
             closes=tuple(issue["number"] for issue in _nodes(node["closingIssuesReferences"]) if self._is_here(issue)),
         )
 
-    def _branch(self, node: Node) -> Head:
+    def _branch(self, node: Node) -> RemoteCandidate:
         commit = node["target"]["oid"]
         ended = [pull["state"] for pull in _nodes(node["associatedPullRequests"]) if pull["headRefOid"] == commit]
-        return Head(
+        return RemoteCandidate(
             commit=commit,
             branch=node["name"],
             author=_login((node["target"].get("author") or {}).get("user")),

@@ -7,9 +7,9 @@ from contextlib import suppress
 from judge.errors import InfrastructureError
 from judge.github.api import GitHub
 from judge.github.connection import RETRY_PAUSES, MissingError, UnansweredError
-from judge.github.events import Remark
+from judge.github.events import CommentEvent
 from judge.github.facts import Comment
-from judge.github.maintainers import Lineup
+from judge.github.maintainers import ReviewedContest
 from judge.github.stamps import is_later
 from judge.model.verdict import Standing, Verdict
 from judge.report.escaping import markdown
@@ -20,7 +20,7 @@ MAX_COMMENT = 65_536
 NOBODY_LEFT = f"{MARKER}\nNo pull request or branch is left to judge for this issue.\n"
 
 
-def targets(lineup: Lineup, verdict: Verdict | None, settings: GitHubSettings, asked: bool) -> dict[int, bool]:
+def targets(lineup: ReviewedContest, verdict: Verdict | None, settings: GitHubSettings, asked: bool) -> dict[int, bool]:
     """Where the verdict goes, each with whether a new comment may be made there. An old one is always kept true."""
     issue = [lineup.field.issue.number] if lineup.field.issue and lineup.field.speaks_for_issue else []
     if verdict is None:
@@ -46,7 +46,7 @@ def post(github: GitHub, number: int, body: str, *, known: Sequence[Comment], cr
         _settle(github, number, MARKER, body, known, is_newer)
 
 
-def reply(github: GitHub, remark: Remark, sentence: str) -> None:
+def reply(github: GitHub, remark: CommentEvent, sentence: str) -> None:
     """Answer a command once, however often its event is run."""
     marker = f"<!-- agent-pr-judge:reply {remark.id} -->"
     body = f"{marker}\n{markdown(sentence, in_table=False)}\n"

@@ -16,7 +16,7 @@ _TARGET = re.compile(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Remark:
+class CommentEvent:
     """A comment that was written, edited or deleted."""
 
     id: int
@@ -42,7 +42,7 @@ class Trigger:
     earlier_body: str = ""  # of an edited pull request, which may have left a contest
     issue: int | None = None  # named by the workflow, in place of the pull request's own
     candidates: tuple[str, ...] = ()
-    remark: Remark | None = None
+    remark: CommentEvent | None = None
     merge_group: MergeGroup | None = None
 
 
@@ -76,7 +76,9 @@ def _read(name: str, payload: dict[str, Any]) -> Trigger:
         comment, number = payload["comment"], int(payload["issue"]["number"])
         body, earlier = ("", comment["body"]) if action == "deleted" else (comment["body"], earlier_body)
         author = (comment["user"] or {}).get("login", "")
-        remark = Remark(id=comment["id"], number=number, author=author, body=body or "", earlier_body=earlier or "")
+        remark = CommentEvent(
+            id=comment["id"], number=number, author=author, body=body or "", earlier_body=earlier or ""
+        )
         return Trigger(number=number, remark=remark)
     if name == "workflow_run":
         # Only the branch and the commit are taken from the run that woke us: a fork controls all that it uploads.

@@ -9,7 +9,7 @@ def is_bot(login: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Head:
+class RemoteCandidate:
     """A pull request, or with no `number` a branch that has none."""
 
     commit: str
@@ -45,7 +45,7 @@ class Issue:
     title: str
     body: str
     is_open: bool
-    linked_branches: tuple[Head, ...] = ()
+    linked_branches: tuple[RemoteCandidate, ...] = ()
     closed_pulls: tuple[int, ...] = ()
     foreign_pulls: tuple[str, ...] = ()  # OWNER/REPO#N of open ones in other repositories
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from judge.errors import InfrastructureError
 from judge.git import Repository
 from judge.github.connection import Site
-from judge.github.facts import Head
+from judge.github.facts import RemoteCandidate
 from judge.prose import code
 
 COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -24,7 +24,7 @@ def fetch_base(repository: Repository, site: Site, branch: str, commit: str = ""
     raise InfrastructureError(f"The base {code(branch)} is no commit. Choose another base.")
 
 
-def fetch_heads(repository: Repository, site: Site, heads: Sequence[Head]) -> None:
+def fetch_heads(repository: Repository, site: Site, heads: Sequence[RemoteCandidate]) -> None:
     """By commit, since a branch can move or vanish meanwhile. One that cannot be had costs the others nothing."""
     try:
         _fetch(repository, site, [f"{head.commit}:refs/candidates/{head.commit}" for head in heads])

@@ -10,8 +10,8 @@ from datetime import datetime
 
 from judge.errors import InputError
 from judge.github.api import GitHub
-from judge.github.discovery import Field
-from judge.github.facts import Comment, Head
+from judge.github.discovery import FoundContest
+from judge.github.facts import Comment, RemoteCandidate
 from judge.model.contest import Entrant, LeftOut, Origin
 from judge.model.verdict import Override
 from judge.prose import code, name
@@ -22,12 +22,12 @@ WAITING = "A fork waits for a maintainer: comment `/judge` on its pull request, 
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lineup:
+class ReviewedContest:
     """Everything that GitHub contributes to one verdict."""
 
-    field: Field
+    field: FoundContest
     entrants: tuple[Entrant, ...]
-    waiting: tuple[Head, ...]
+    waiting: tuple[RemoteCandidate, ...]
     overrides: tuple[Override, ...]
     warnings: tuple[str, ...]
     threads: Mapping[int, list[Comment]]
@@ -38,7 +38,7 @@ class Lineup:
         return (*self.field.left_out, *(LeftOut(head.label, reason) for head in self.waiting))
 
     @property
-    def heads(self) -> list[Head]:
+    def heads(self) -> list[RemoteCandidate]:
         """The judged heads whose status and comment come from this contest."""
         return [rival.head for rival in self.field.rivals if rival.at_home and rival.head not in self.waiting]
 
@@ -47,7 +47,7 @@ class Lineup:
         overrides = tuple(override for override in self.overrides if override.label == label)
         return next(((entry.origin.approved_by, overrides) for entry in self.entrants if entry.label == label), None)
 
-    def same_as(self, other: "Lineup") -> bool:
+    def same_as(self, other: "ReviewedContest") -> bool:
         mine, theirs = (
             {entry.label: (entry.origin.commit, lineup.word_on(entry.label)) for entry in lineup.entrants}
             for lineup in (self, other)
@@ -56,13 +56,13 @@ class Lineup:
 
 
 @dataclass(frozen=True)
-class _Order:
+class _PostedCommand:
     command: Command
     comment: Comment
     thread: int
 
 
-def line_up(github: GitHub, field: Field, settings: GitHubSettings) -> Lineup:
+def line_up(github: GitHub, field: FoundContest, settings: GitHubSettings) -> ReviewedContest:
     numbers = [rival.head.number for rival in field.rivals if rival.head.number]
     if field.issue:
         # A reset must go on counting after the pull request that it was written on has closed.
@@ -84,7 +84,7 @@ def line_up(github: GitHub, field: Field, settings: GitHubSettings) -> Lineup:
         overrides += [order.command.override(order.comment.author) for order in rulings if _follows(order, pushed)]
         if rulings and not _follows(rulings[-1], pushed):
             warnings.append(_lapsed(rulings[-1], head, pushed))
-    return Lineup(
+    return ReviewedContest(
         field=field,
         entrants=tuple(entrants),
         waiting=tuple(waiting),
@@ -94,45 +94,45 @@ def line_up(github: GitHub, field: Field, settings: GitHubSettings) -> Lineup:
     )
 
 
-def _orders(github: GitHub, threads: Mapping[int, list[Comment]]) -> Iterator[_Order]:
+def _orders(github: GitHub, threads: Mapping[int, list[Comment]]) -> Iterator[_PostedCommand]:
     for number, comments in threads.items():
         for comment in comments:
             with suppress(InputError):
                 command = parse_command(comment.body)
                 # Whoever can write, an agent's App too, can edit a maintainer's comment.
                 if command and not comment.edited_by_another and github.can_write(comment.author):
-                    yield _Order(command, comment, number)
+                    yield _PostedCommand(command, comment, number)
 
 
-def _consents(order: _Order, head: Head) -> bool:
+def _consents(order: _PostedCommand, head: RemoteCandidate) -> bool:
     return order.command.label == head.label or (order.command.kind == "run" and order.thread == head.number)
 
 
-def _follows(order: _Order, pushed: datetime | None) -> bool:
+def _follows(order: _PostedCommand, pushed: datetime | None) -> bool:
     """An edit does not renew a command, and a commit's own date is whatever its pusher likes."""
     return pushed is not None and pushed < order.comment.created
 
 
-def _lapsed(order: _Order, head: Head, pushed: datetime | None) -> str:
+def _lapsed(order: _PostedCommand, head: RemoteCandidate, pushed: datetime | None) -> str:
     what = f"The `/judge {order.command.kind}` of {name(head.label)} by {code(order.comment.author)}"
     if pushed is None:
         return f"{what} does not count: GitHub does not show when its head was pushed."
     return f"{what} has lapsed: its head has changed since."
 
 
-def _is_trusted(github: GitHub, head: Head, settings: GitHubSettings) -> bool:
+def _is_trusted(github: GitHub, head: RemoteCandidate, settings: GitHubSettings) -> bool:
     if not head.from_fork or settings.forks == "all":
         return True
     return head.author.lower() in settings.trusted_authors or github.can_write(head.author)
 
 
-def _approver(github: GitHub, head: Head) -> str:
+def _approver(github: GitHub, head: RemoteCandidate) -> str:
     reviews = github.reviews(head.number) if head.number else []
     approvers = (review.author for review in reviews if review.approves and review.commit == head.commit)
     return next((login for login in sorted(approvers) if login != head.author and github.can_write(login)), "")
 
 
-def _origin(head: Head, found_by: tuple[str, ...], approver: str) -> Origin:
+def _origin(head: RemoteCandidate, found_by: tuple[str, ...], approver: str) -> Origin:
     return Origin(
         commit=head.commit,
         branch=head.branch,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from judge.errors import InfrastructureError
 from judge.github import comments
 from judge.github.api import GitHub
-from judge.github.facts import Head, Status
-from judge.github.maintainers import WAITING, Lineup
+from judge.github.facts import RemoteCandidate, Status
+from judge.github.maintainers import WAITING, ReviewedContest
 from judge.github.statuses import Gate, worst_by_commit
 from judge.model.verdict import Verdict
 from judge.report.markdown import render_markdown
@@ -17,10 +17,10 @@ CHANGED = "The contest changed while it was judged. If no new run starts, commen
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class JudgedContest:
     verdict: Verdict | None  # None where nobody could run
-    judged: Lineup
-    latest: Lineup
+    judged: ReviewedContest
+    latest: ReviewedContest
     settings: Settings
     templates: Mapping[str, str]
 
@@ -30,14 +30,14 @@ class Result:
         return render_markdown(self.verdict, templates=self.templates, limit=limit, full_url=full_url)
 
 
-def set_statuses(gate: Gate, result: Result) -> None:
+def set_statuses(gate: Gate, result: JudgedContest) -> None:
     """The worst go first, so that the old and the new recommended candidate are never green together."""
     statuses = worst_by_commit(_statuses(result))
     newcomers = (head.commit for head in result.latest.heads if head.commit not in statuses)
     gate.settle(statuses, result.settings.status_name, unjudged=dict.fromkeys(newcomers, Status("pending", CHANGED)))
 
 
-def _statuses(result: Result) -> Iterator[tuple[str, Status]]:
+def _statuses(result: JudgedContest) -> Iterator[tuple[str, Status]]:
     rows = {row.label: row for row in (result.verdict.ranking if result.verdict else ())}
     for rival in result.judged.field.rivals:
         head, row = rival.head, rows.get(rival.head.label)
@@ -49,7 +49,7 @@ def _statuses(result: Result) -> Iterator[tuple[str, Status]]:
             yield head.commit, status
 
 
-def _is_outdated(head: Head, result: Result) -> bool:
+def _is_outdated(head: RemoteCandidate, result: JudgedContest) -> bool:
     """Whether something that a pass can rest on has changed since the run began."""
     if result.settings.require_recommended:
         return not result.judged.same_as(result.latest)
@@ -57,7 +57,7 @@ def _is_outdated(head: Head, result: Result) -> bool:
 
 
 def post_comments(
-    github: GitHub, result: Result, *, asked: bool, started: str, full_url: str
+    github: GitHub, result: JudgedContest, *, asked: bool, started: str, full_url: str
 ) -> list[InfrastructureError]:
     """Comment everywhere that it can, and return what went wrong elsewhere."""
     body, problems = result.markdown(comments.MAX_COMMENT, full_url), []

@@ -7,7 +7,7 @@ from judge.errors import InfrastructureError, JudgeError
 from judge.github.api import GitHub
 from judge.github.connection import RefusedError
 from judge.github.events import MergeGroup
-from judge.github.facts import Head, Status
+from judge.github.facts import RemoteCandidate, Status
 from judge.github.stamps import is_later
 from judge.report.escaping import plain
 
@@ -99,7 +99,7 @@ class Gate:
         position = next((entry.position for entry in queue if entry.number == group.number), None)
         if position is not None:
             heads = {entry.number: entry.commit for entry in queue if entry.position <= position}
-        elif isinstance(pull := self._github.numbered(group.number), Head):
+        elif isinstance(pull := self._github.numbered(group.number), RemoteCandidate):
             heads = {group.number: pull.commit}
         else:
             raise InfrastructureError(f"The merge group's pull request #{group.number} cannot be found.")

@@ -11,11 +11,11 @@ from judge.errors import InfrastructureError, InputError, JudgeError
 from judge.git import Repository
 from judge.github import fetching, publishing
 from judge.github.api import GitHub
-from judge.github.discovery import Arena, Directory, Field, scope_problem
+from judge.github.discovery import ContestKey, Finder, FoundContest, scope_problem
 from judge.github.events import MergeGroup, Trigger
-from judge.github.facts import Head, Status
-from judge.github.maintainers import WAITING, Lineup, line_up
-from judge.github.publishing import Result
+from judge.github.facts import RemoteCandidate, Status
+from judge.github.maintainers import WAITING, ReviewedContest, line_up
+from judge.github.publishing import JudgedContest
 from judge.github.runner import Log
 from judge.github.statuses import Gate
 from judge.model.contest import Contest, Subject
@@ -39,10 +39,10 @@ class Base:
 
 
 @dataclass(frozen=True)
-class Match:
-    arena: Arena
+class PreparedContest:
+    arena: ContestKey
     base: Base
-    lineup: Lineup
+    lineup: ReviewedContest
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def guarded(gate: Gate | None, log: Log) -> Iterator[None]:
 
 
 @dataclass(kw_only=True)
-class Run:
+class GitHubJudge:
     github: GitHub
     repository: Repository
     log: Log
@@ -70,7 +70,7 @@ class Run:
     prefer_container: bool
     pinned: Mapping[str, str] = field(default_factory=dict)  # base commits, by branch
     bases: dict[str, Base] = field(default_factory=dict)
-    heads: list[Head] = field(default_factory=list)  # those that the event is about
+    heads: list[RemoteCandidate] = field(default_factory=list)  # those that the event is about
     notices: list[str] = field(default_factory=list)  # why something was not judged
 
     def base(self, branch: str) -> Base:
@@ -85,13 +85,13 @@ class Run:
             self.bases[branch] = Base(commit, self.restrict(settings))
         return self.bases[branch]
 
-    def discover(self, trigger: Trigger, status_name: str) -> list[Match]:
+    def discover(self, trigger: Trigger, status_name: str) -> list[PreparedContest]:
         """The contests to judge. Heads that need no run get their status here."""
         if trigger.merge_group:
             self._merge_group(trigger.merge_group, status_name)
             return []
         self._owe([trigger.commit], status_name)
-        directory = Directory(self.github)
+        directory = Finder(self.github)
         self.heads = directory.heads_of(trigger)
         pulls = [head for head in self.heads if head.number and head.state == "OPEN"]
         if self.gate:
@@ -106,19 +106,19 @@ class Run:
         matches = [self._match(arena, directory) for arena in directory.arenas(trigger, heads, self._settings)]
         return [match for match in matches if not self._only_waits(match, trigger)]
 
-    def resume(self, trigger: Trigger, arenas: Sequence[Arena]) -> list[Match]:
+    def resume(self, trigger: Trigger, arenas: Sequence[ContestKey]) -> list[PreparedContest]:
         """The contests that an earlier job discovered, as they now stand."""
-        directory = Directory(self.github)
+        directory = Finder(self.github)
         self.heads = directory.heads_of(trigger)
         return [self._match(arena, directory) for arena in arenas]
 
-    def claim(self, match: Match, *, commanded: bool) -> None:
+    def claim(self, match: PreparedContest, *, commanded: bool) -> None:
         settings, heads = match.base.settings, match.lineup.heads
         if self.gate and settings.min_score is not None:
             doubted = heads if commanded or settings.require_recommended else self.heads
             self.gate.claim((h.commit for h in heads), settings.status_name, doubted=(h.commit for h in doubted))
 
-    def contest(self, match: Match) -> Contest:
+    def contest(self, match: PreparedContest) -> Contest:
         site, lineup, issue = self.github.site, match.lineup, match.lineup.field.issue
         labels = [entrant.label for entrant in lineup.entrants]
         self.log.info(f"Judging {count(len(labels), 'candidate')} on {code(match.arena.base)}: {names(labels, 10)}.")
@@ -145,7 +145,7 @@ class Run:
             settings=match.base.settings,
         )
 
-    def judge(self, match: Match, shards: Sequence[Path] | None = None) -> Result:
+    def judge(self, match: PreparedContest, shards: Sequence[Path] | None = None) -> JudgedContest:
         settings, lineup, verdict = match.base.settings, match.lineup, None
         if lineup.entrants:
             verdict = session.judge_contest(
@@ -161,11 +161,13 @@ class Run:
         else:
             self.notices += [f"{name(left.label)} was left out: {left.reason}." for left in lineup.left_out]
         templates = session.base_templates(self.repository, match.base.commit)
-        return Result(verdict=verdict, judged=lineup, latest=lineup, settings=settings, templates=templates)
+        return JudgedContest(verdict=verdict, judged=lineup, latest=lineup, settings=settings, templates=templates)
 
-    def publish(self, match: Match, result: Result, *, asked: bool, full_url: str) -> list[InfrastructureError]:
+    def publish(
+        self, match: PreparedContest, result: JudgedContest, *, asked: bool, full_url: str
+    ) -> list[InfrastructureError]:
         """Set the statuses and post the comments. Returns the comments' failures, which leave the statuses true."""
-        directory = Directory(self.github)
+        directory = Finder(self.github)
         latest = line_up(self.github, self._field(match.arena, directory), result.settings)
         result = replace(result, latest=latest)
         if result.verdict and not result.judged.same_as(latest):
@@ -191,7 +193,7 @@ class Run:
         else:
             self._owe(commits, settings.status_name)
 
-    def _field(self, arena: Arena, directory: Directory) -> Field:
+    def _field(self, arena: ContestKey, directory: Finder) -> FoundContest:
         """A commit has one status, so a pass on a laxer base must not open the default branch's gate."""
         found, default = directory.field(arena, self._settings(arena.base)), self.github.default_branch
         if arena.base == default or self._settings(default).min_score is None:
@@ -201,7 +203,7 @@ class Run:
         rivals = (replace(rival, at_home=False) if rival.head.commit in taken else rival for rival in found.rivals)
         return replace(found, rivals=tuple(rivals))
 
-    def _match(self, arena: Arena, directory: Directory) -> Match:
+    def _match(self, arena: ContestKey, directory: Finder) -> PreparedContest:
         base = self.base(arena.base)
         found = self._field(arena, directory)
         self._expect([rival.head.commit for rival in found.rivals if rival.at_home], base.settings)
@@ -210,9 +212,9 @@ class Run:
                 f"There are {len(found.rivals)} candidates; the limit is {base.settings.max_candidates}. "
                 "Filter them with `authors` or `labels`, or raise `max-candidates`."
             )
-        return Match(arena, base, line_up(self.github, found, base.settings))
+        return PreparedContest(arena, base, line_up(self.github, found, base.settings))
 
-    def _set_aside(self, head: Head, directory: Directory) -> bool:
+    def _set_aside(self, head: RemoteCandidate, directory: Finder) -> bool:
         """Whether a pull request is outside the filters, and its rivals' verdict is therefore still true."""
         settings = self._settings(head.base)
         reason = scope_problem(head, settings)
@@ -226,13 +228,13 @@ class Run:
         self._excuse(head, directory)
         return before is None or before.description.startswith(OUT_OF_SCOPE)
 
-    def _excuse(self, head: Head, directory: Directory) -> None:
+    def _excuse(self, head: RemoteCandidate, directory: Finder) -> None:
         settings = self._settings(head.base)
         if self.gate and not directory.shares_commit(head, self._settings):
             status = Status("success", f"{OUT_OF_SCOPE}: {scope_problem(head, settings)}.")
             self.gate.settle({head.commit: status}, settings.status_name)
 
-    def _only_waits(self, match: Match, trigger: Trigger) -> bool:
+    def _only_waits(self, match: PreparedContest, trigger: Trigger) -> bool:
         """A stranger's push changes nothing for the rivals, so it does not spend a run on them."""
         waiting = [head for head in match.lineup.waiting if head.label in {head.label for head in self.heads}]
         if trigger.remark or not waiting or len(waiting) < len(self.heads):
@@ -251,7 +253,7 @@ class Run:
         if self.gate and settings.min_score is not None:
             self.notices.append(self.gate.settle_merge_group(group, settings.status_name).description)
 
-    def _reproduce(self, match: Match) -> str:
+    def _reproduce(self, match: PreparedContest) -> str:
         arena, rivals = match.arena, match.lineup.field.rivals
         number, named = arena.issue, list(arena.named)
         first = next((rival.head for rival in rivals if rival.head.number and rival.at_home), None)

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from judge.cli.action_files import OutputFolder
+from judge.action.files import OutputFolder
 from judge.errors import JudgeError
 from judge.files import verdict_json
-from judge.github.publishing import Result
+from judge.github.publishing import JudgedContest
 from judge.github.runner import MAX_SUMMARY_BYTES, Log, append_summary, write_outputs
 from judge.model.verdict import Verdict
 from judge.prose import name
@@ -19,7 +19,7 @@ _SUMMARY_CHARACTERS = MAX_SUMMARY_BYTES // 4 - 20_000  # four bytes at worst, an
 _MAX_NOTICES = 20
 
 
-class Report:
+class StepReport:
     """Leaving the `with` block writes the outputs, after a failure too."""
 
     def __init__(self, environment: Mapping[str, str], log: Log, folder: OutputFolder) -> None:
@@ -49,7 +49,7 @@ class Report:
             self._log.info(sentence)
             self._summarise(f"\n{markdown(sentence, in_table=False)}\n")
 
-    def verdict(self, result: Result, triggering: Sequence[str], share: int) -> None:
+    def verdict(self, result: JudgedContest, triggering: Sequence[str], share: int) -> None:
         """`share` contests have the summary between them."""
         if result.verdict:
             self._record(result.verdict, result.markdown(_SUMMARY_CHARACTERS // share), triggering)

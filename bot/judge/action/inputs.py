@@ -13,7 +13,7 @@ import msgspec
 from judge.errors import InputError
 from judge.files import MEGABYTE, read_text
 from judge.github.connection import Site
-from judge.github.discovery import Arena
+from judge.github.discovery import ContestKey
 from judge.github.events import PULL_EVENTS, Trigger, parse_target
 from judge.github.fetching import COMMIT
 from judge.github.stamps import STAMP, stamp
@@ -60,7 +60,7 @@ class Plan:
     version: int = PLAN_VERSION
     started: str
     bases: dict[str, str] = field(default_factory=dict)  # commits, by branch
-    contests: tuple[Arena, ...] | None = None  # None until they are discovered
+    contests: tuple[ContestKey, ...] | None = None  # None until they are discovered
     owed: dict[str, str] = field(default_factory=dict)  # the names of statuses still to be set, by commit
 
 

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from judge.errors import InputError
-from judge.github.discovery import Arena
+from judge.github.discovery import ContestKey
 from judge.prose import code
 
 DEFAULT_FOLDER = "agent-pr-judge-output"
 EVERYONE = "all"
 
 
-def shard_name(arena: Arena, label: str | None) -> str:
+def shard_name(arena: ContestKey, label: str | None) -> str:
     """A name that is safe for a file, an artifact and a job, and tells which contest and candidate it is for."""
     if label is None:
         return f"{EVERYONE}.{_contest(arena)}"
@@ -22,7 +22,7 @@ def shard_name(arena: Arena, label: str | None) -> str:
     return f"{readable}-{_digest(label)}.{_contest(arena)}"
 
 
-def _contest(arena: Arena) -> str:
+def _contest(arena: ContestKey) -> str:
     return _digest(repr((arena.issue, arena.base, arena.named)))
 
 
@@ -52,7 +52,7 @@ class OutputFolder:
     def write_shard(self, name: str, content: bytes) -> None:
         self.write(f"{name}.shard", content)
 
-    def shards(self, arena: Arena) -> list[Path]:
+    def shards(self, arena: ContestKey) -> list[Path]:
         return sorted(self._folder().rglob(f"*.{_contest(arena)}.shard"))
 
     def _folder(self) -> Path:

@@ -1,0 +1,1 @@
+"""Judging on GitHub: the Action, and the same work from a terminal."""

@@ -1,0 +1,83 @@
+"""The Action's work from a terminal. It posts only when asked."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from judge.action.inputs import refuse_secrets, secrets
+from judge.action.judging import REACHING, GitHubJudge, guarded
+from judge.errors import InfrastructureError, InputError
+from judge.git import Repository
+from judge.github.api import GitHub
+from judge.github.connection import REPOSITORY, find_site
+from judge.github.events import Trigger, parse_target
+from judge.github.runner import Log
+from judge.github.stamps import stamp
+from judge.github.statuses import Gate
+from judge.model.verdict import Verdict
+from judge.prose import code, listing
+from judge.settings import Settings, apply
+
+SOURCE = "the command line"
+
+
+def judge_issue(
+    target: str, candidates: tuple[str, ...], given: Mapping[str, object], *, post: bool
+) -> tuple[Verdict, Mapping[str, str], InfrastructureError | None]:
+    """The first contest's verdict, the base's templates, and what went wrong in posting."""
+    flags = apply(Settings(), given, SOURCE)
+    name, number = _target(target, bool(candidates))
+    github = GitHub(find_site(name, os.environ))
+    log, started = Log(sys.stderr, secrets(os.environ), annotate=False), stamp()
+    url = f"{github.site.url}/issues/{number}" if number else github.site.url
+    gate = Gate(github, url=url, started=started) if post else None
+    with (
+        guarded(gate, log),
+        tempfile.TemporaryDirectory(prefix="judge-") as scratch,
+        Repository.create(Path(scratch, "repository")) as repository,
+    ):
+        job = GitHubJudge(
+            github=github,
+            repository=repository,
+            log=log,
+            gate=gate,
+            given=given,
+            source=SOURCE,
+            restrict=lambda settings: _restrict(settings, flags, log),
+            started=started,
+            prefer_container=False,
+        )
+        matches = job.discover(Trigger(number=number, candidates=candidates), flags.status_name)
+        results, problems = [], []
+        for match in matches if post else matches[:1]:
+            job.claim(match, commanded=False)
+            results.append(job.judge(match))
+            if post:
+                problems += job.publish(match, results[-1], asked=True, full_url="")
+    if not results or not results[0].verdict:
+        advice = "Name pull requests or branches with `--candidates`; run strangers' forks with `--forks all`."
+        raise InputError(" ".join([f"There is nothing to judge for {code(target)}.", *job.notices[:10], advice]))
+    return results[0].verdict, results[0].templates, (gate.refusal if gate else None) or next(iter(problems), None)
+
+
+def _target(text: str, has_candidates: bool) -> tuple[str, int | None]:
+    if has_candidates and REPOSITORY.fullmatch(text.strip()):
+        return text.strip(), None
+    repository, number = parse_target(text)
+    if not repository:
+        raise InputError(f"Name the repository too: {code(f'OWNER/REPO#{number}')}.")
+    return repository, number
+
+
+def _restrict(settings: Settings, flags: Settings, log: Log) -> Settings:
+    """The repository may be anybody's."""
+    ignored = [key for key in REACHING if getattr(settings, key) != getattr(flags, key)]
+    if ignored:
+        shown = listing([code(key.replace("_", "-")) for key in ignored], len(ignored))
+        log.info(f"Ignoring {shown} in the repository's settings: in a terminal, only flags give those.")
+    restricted = replace(settings, **{key: getattr(flags, key) for key in ignored})
+    refuse_secrets(restricted)
+    return restricted
