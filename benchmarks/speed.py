@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from judge.cli.session import gather_shard
+from judge.app.session import gather_shard
 from judge.git import Repository
 from judge.model.contest import Subject
 from judge.settings import Settings

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from judge.cli import session
+from judge.app import session
 from tests.support.github import Fault, events
 from tests.support.github.action import ALSO_GOOD, BASE, BREAKS, BUG, GOOD, prepare, three_rivals
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from judge.cli.session import gather_shard, judge_contest
+from judge.app.session import gather_shard, judge_contest
 from judge.git import Repository
 from judge.model.contest import Subject
 from judge.settings import Settings

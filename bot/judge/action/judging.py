@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from judge.cli import session
+from judge.app import session
 from judge.errors import InfrastructureError, InputError, JudgeError
 from judge.git import Repository
 from judge.github import fetching, publishing

@@ -16,7 +16,7 @@ from judge.action.files import OutputFolder, shard_name
 from judge.action.inputs import SOURCE, Plan
 from judge.action.judging import GitHubJudge, PreparedContest, guarded
 from judge.action.report import StepReport
-from judge.cli import session
+from judge.app import session
 from judge.errors import InfrastructureError, InputError, JudgeError
 from judge.git import Repository
 from judge.github import comments

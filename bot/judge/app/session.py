@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from judge.analysis.secrets import secret_values
+from judge.app.model import open_model
 from judge.cache import Cache
-from judge.cli.model import open_model
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
 from judge.evidence.planner import Planner

@@ -1,0 +1,66 @@
+"""Judging the branches of a local repository."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from judge.app.session import Progress, base_settings, base_templates, judge_contest, reproduce_command
+from judge.files import MEGABYTE, read_text
+from judge.git import Repository
+from judge.model.contest import Subject
+from judge.model.evidence import Evidence
+from judge.model.verdict import Verdict
+from judge.prose import one_line
+from judge.settings import Settings
+from judge.sources.branches import commit_of, default_base, entrants
+from judge.sources.contest import build_contest
+
+
+@dataclass(frozen=True)
+class LocalBase:
+    repository: Repository
+    name: str
+    commit: str
+    settings: Settings
+
+
+@contextmanager
+def open_base(checkout: Path, ref: str | None, flags: Mapping[str, object]) -> Iterator[LocalBase]:
+    """The base of the user's checkout, which is only read. Without `ref` it is the main branch."""
+    with (
+        tempfile.TemporaryDirectory(prefix="judge-git-") as scratch,
+        Repository.borrow(Path(scratch, "repository"), checkout) as repository,
+    ):
+        name = ref or default_base(repository, checkout)
+        commit = commit_of(repository, checkout, name)
+        yield LocalBase(repository, name, commit, base_settings(repository, commit, flags, "the command line"))
+
+
+def judge_branches(
+    checkout: Path,
+    refs: Sequence[str],
+    *,
+    base_ref: str | None,
+    issue_file: Path | None,
+    flags: Mapping[str, object],
+    progress: Progress,
+    keep: Callable[[Evidence], None] | None = None,
+) -> tuple[Verdict, Mapping[str, str]]:
+    """The verdict, and the base's templates."""
+    issue = read_text(issue_file, MEGABYTE) if issue_file else ""
+    with open_base(checkout, base_ref, flags) as base:
+        repository, settings = base.repository, base.settings
+        issue_flag = ["--issue-file", issue_file.name] if issue_file else []
+        words = ["judge", "branches", "--base", base.name, *issue_flag, *dict.fromkeys(refs)]
+        contest = build_contest(
+            repository,
+            title=one_line(issue.strip().partition("\n")[0].lstrip("# "), 200) or f"Branches for {base.name}",
+            issue_text=issue,
+            subject=Subject(base=base.name, base_commit=base.commit, reproduce=reproduce_command(words, settings)),
+            entrants=entrants(repository, checkout, refs),
+            settings=settings,
+        )
+        templates = base_templates(repository, base.commit)
+        return judge_contest(contest, repository, settings, trusted=True, progress=progress, keep=keep), templates
