@@ -79,14 +79,16 @@ def test_a_secret_that_was_found_is_never_repeated(tmp_path):
     assert secret[4:24] not in done.stdout + done.stderr
 
 
-def test_cancelling_leaves_nothing_behind(rivals, tmp_path):
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP])
+def test_cancelling_leaves_nothing_behind(rivals, tmp_path, how):
     rivals.branch("hangs", {d.CODE: d.source("while True:\n    pass")})
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     command = [Path(sys.executable).with_name("judge"), "branches", "--repo", rivals.path, "--test", "pytest"]
     env = os.environ | {"PATH": PATH, "TMPDIR": str(scratch)}
-    with subprocess.Popen([*command, "hangs", "good"], env=env, stderr=subprocess.PIPE, text=True) as process:
+    command = ["env", "--default-signal=HUP", *command, "hangs", "good"]  # the tests may run under `nohup`
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "on `good`" in line)
-        process.send_signal(signal.SIGTERM)
+        process.send_signal(how)
         assert "Cancelled" in process.communicate(timeout=60)[1]
     assert (process.returncode, list(scratch.iterdir())) == (130, [])

@@ -166,3 +166,13 @@ def test_named_variables_are_passed_masked_and_part_of_the_identity(sandbox, tre
     assert sandbox(any_kind, env=("DATABASE_URL",), max_processes=99).identity != first.identity
     monkeypatch.setenv("DATABASE_URL", "second-value")
     assert sandbox(any_kind, env=("DATABASE_URL",)).identity != first.identity
+
+
+def test_every_job_is_told_that_it_runs_in_ci(workspace, any_kind):
+    space = workspace(any_kind, setup="echo $CI >seen")
+    assert run(space, "cat seen; echo $CI").log == "true\ntrue\n"
+
+
+def test_bubblewrap_starts_on_a_python_without_memory_files(workspace, monkeypatch):
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    assert run(workspace("bubblewrap"), "id -un").log == "judge\n"

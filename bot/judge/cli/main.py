@@ -25,6 +25,12 @@ COMMANDS = {
 }
 
 
+def _hang_up(*_: object) -> None:
+    # A closing terminal and its shell each send one, and the second must not cut the cleaning short.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="judge", description="Which of these patches should be merged, and why?")
     parser.add_argument("--version", action="version", version=f"agent-pr-judge {__version__}")
@@ -38,6 +44,8 @@ def main(argv: Sequence[str]) -> int:
     arguments = parser.parse_args(argv)
     # Unwinding closes the sandboxes, so a cancelled judge leaves nothing behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under `nohup`
+        signal.signal(signal.SIGHUP, _hang_up)
     try:
         return int(arguments.run(arguments))
     except JudgeError as error:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import Literal
 
 
 class Role(StrEnum):
@@ -75,6 +76,15 @@ class Entrant:
     origin: Origin
 
 
+@dataclass(frozen=True)
+class Missing:
+    """Content that a real checkout would have at `path`, and the runs do not."""
+
+    path: str
+    kind: Literal["lfs", "submodule"]
+    reason: str  # a clause about it, without a full stop; other people's text in it is already quoted
+
+
 @dataclass(frozen=True, kw_only=True)
 class Patch:
     """An entrant merged with the base. With a `problem` it has no tree and cannot be judged."""
@@ -85,6 +95,7 @@ class Patch:
     changes: tuple[FileChange, ...] = ()
     reverts: bool = False  # every source file goes back to a version that the base once had
     problem: str = ""
+    missing: tuple[Missing, ...] = ()  # what it changes that no run can see
 
 
 @dataclass(frozen=True)
@@ -116,3 +127,4 @@ class Contest:
     base_paths: frozenset[str]
     patches: tuple[Patch, ...]
     acceptance: tuple[FileChange, ...] = ()  # the maintainer's tests; `before == after` for a path on the base
+    missing: tuple[Missing, ...] = ()  # what the base's runs lack

@@ -60,6 +60,7 @@ def job_variables(job: Job, given: Mapping[str, str], path: str, root: str = ROO
     """All that a job sees, where `root` holds its tree, home and output folder."""
     home = f"{root}/home"
     return {
+        "CI": "true",
         "LANG": "C.UTF-8",
         "USER": USER,
         "LOGNAME": USER,

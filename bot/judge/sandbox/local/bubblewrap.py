@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -127,7 +128,8 @@ def _start(
     with os.fdopen(reader, "rb") as information:
         try:
             for path, content in files.items():
-                descriptors.append(os.memfd_create(path))
+                with tempfile.TemporaryFile() as file:
+                    descriptors.append(os.dup(file.fileno()))
                 os.pwrite(descriptors[-1], content, 0)
                 arguments = [*arguments, "--file", str(descriptors[-1]), path]
             process = subprocess.Popen(
