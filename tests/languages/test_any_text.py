@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from judge.languages import language_of
 from tests.languages.changes import change
+from tests.languages.toolchains import project_of
 
 SAMPLES = {
     "test_a.py": "import a\nclass T(B):\n    @m(1)\n    def test_a(self):\n        if x == 'é 1': return {3: 4}\n"
@@ -28,7 +29,7 @@ def test_damaged_text(path, start, length, noise):
         assert "zebra" in language.definitions(path, planted)[-1].name
     language.statements(path, text), language.vocabulary(path, text), language.executable_lines(path, text)
     language.suspicions(change(f"a.{path.rpartition('.')[2]}", None, text.encode()), [text])
-    language.recognise(text)
+    language.recognise(text, project_of({}))
 
 
 @pytest.mark.parametrize("path", SAMPLES)

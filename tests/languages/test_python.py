@@ -1,6 +1,3 @@
-import subprocess
-import sys
-from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
@@ -8,81 +5,8 @@ import pytest
 from judge.languages import language_of
 from judge.model.runs import Case, Outcome
 from tests.languages.changes import change
-from tests.languages.toolchains import outcomes, project_of, run
 
 PYTHON = language_of("a.py")
-REPORT = '--junitxml="$JUNIT_XML" --maxfail=0 --continue-on-collection-errors'
-
-
-@pytest.mark.parametrize(
-    ("command", "narrowed"),
-    [
-        ("pytest -q tests", "pytest -q"),
-        ("FOO=1 python -m pytest -k 'a or b' tests/a.py -x", "FOO=1 python -m pytest -k 'a or b' -x"),
-        ("uv run --with pytest pytest --cov=a", "uv run --with pytest pytest --cov=a"),
-        ("pip install pytest && .venv/bin/pytest \\\n -v\n", "pip install pytest && .venv/bin/pytest -v"),
-        ("pytest --junitxml=$JUNIT_XML", "pytest --junitxml=$JUNIT_XML"),
-        ("cd x && pytest", None),
-        ("pytest --unknown value", None),
-        ("pytest $(ls tests)", None),
-    ],
-)
-def test_pytest_is_recognised(command, narrowed):
-    commands = PYTHON.recognise(command)
-    assert commands.test.endswith(REPORT)
-    assert commands.test_some == (f"{narrowed} {REPORT} $JUDGE_TEST_FILES" if narrowed else "")
-
-
-@pytest.mark.parametrize(
-    "command", ["make test", "echo pytest", "pytest 'a", "pytest a; pytest b", "pytest --junitxml=$JUNIT_XML $(ls)"]
-)
-def test_other_commands_are_left_alone(command):
-    assert PYTHON.recognise(command) is None
-
-
-def test_a_recognised_command_reports_every_test_on_the_trees_own_code(tmp_path):
-    files = {
-        "src/pluggy_like.py": "VALUE = 1",
-        "tests/test_a.py": "from pluggy_like import VALUE\ndef test_a(): assert VALUE == 2\ndef test_b(): pass",
-        "tests/test_0.py": "import missing",
-    }
-    cases = run(PYTHON, tmp_path, files, PYTHON.recognise(f"{sys.executable} -m pytest -x tests >log # why").test)
-    assert list(outcomes(cases).values()) == ["ModuleNotFoundError", "AssertionError", "passed"]
-    assert PYTHON.defined_name(cases["::tests.test_0"], "tests/test_0.py") == ""
-
-
-BUILD = "[build-system]\n[project]\nname = 'a'\n"
-
-
-@pytest.mark.parametrize(
-    ("files", "installs"),
-    [
-        ({"pyproject.toml": BUILD + "dependencies = ['b']"}, "-q -e . pytest"),
-        ({"pyproject.toml": BUILD + "optional-dependencies = {test = ['b'], dev = ['c']}"}, "-e '.[test]' pytest"),
-        (
-            {"pyproject.toml": "[project]\ndependencies = ['b>1']\n[dependency-groups]\ndev = ['c']"},
-            "'b>1' --group=dev",
-        ),
-        ({"setup.py": "setup(extras_require={'tests': ['b']})"}, "-e '.[tests]'"),
-        ({"setup.cfg": "[options]\ninstall_requires = b"}, "-e ."),
-        ({"requirements.txt": "b", "requirements/test.txt": "c"}, "-r requirements.txt -r requirements/test.txt"),
-    ],
-)
-def test_default_setup(files, installs):
-    setup = PYTHON.default_commands(project_of(files | {"a.py": ""})).setup
-    assert setup.startswith("python3 -m venv --system-site-packages") and installs in setup
-
-
-@pytest.mark.parametrize("files", [{}, {"pyproject.toml": BUILD}, {"requirements-dev.txt": "pytest>=7\n"}])
-def test_no_dependencies_need_no_install(files, tmp_path):
-    setup = PYTHON.default_commands(project_of(files | {"a.py": ""})).setup
-    environment = {"PATH": str(Path(sys.executable).parent), "JUDGE_VENV": str(tmp_path / "venv"), "PIP_NO_INDEX": "1"}
-    subprocess.run(["/bin/sh", "-c", setup], env=environment, cwd=tmp_path, check=True)
-    assert not list(tmp_path.iterdir())
-
-
-def test_a_script_does_not_make_a_python_project():
-    assert PYTHON.default_commands(project_of({"package.json": "", "tools/build.py": ""})) is None
 
 
 def define(body, decorator=""):

@@ -1,19 +1,30 @@
-"""Python, with pytest or unittest."""
+"""Python, with pytest, unittest or Django's runner."""
 
-from judge.languages.python import commands, definitions, excerpts, findings, layout, suspicions, syntax
+from judge.languages.python import (
+    commands,
+    definitions,
+    excerpts,
+    findings,
+    layout,
+    runners,
+    scripts,
+    suspicions,
+    syntax,
+)
+from judge.languages.python.versions import USUAL
 
 
 class Python:
     name = "Python"
     suffixes: tuple[str, ...] = (".py", ".pyi")
-    image = "python:3.13"
+    image = f"python:3.{USUAL}"
     dependency_folders: tuple[str, ...] = ("site-packages", ".venv", "venv", "*.egg-info", "*.dist-info", "__pycache__")
 
     role = staticmethod(layout.role)
     runner_settings = staticmethod(layout.runner_settings)
     defaults = staticmethod(commands.defaults)
-    expand = staticmethod(commands.expand)
-    recognise = staticmethod(commands.recognise)
+    expand = staticmethod(scripts.expand)
+    recognise = staticmethod(runners.recognise)
     prelude = staticmethod(commands.prelude)
     defined_name = staticmethod(definitions.defined_name)
     definitions = staticmethod(definitions.definitions)

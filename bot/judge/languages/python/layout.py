@@ -8,6 +8,7 @@ import tomllib
 from typing import Any
 
 from judge.languages.layout import code_role, file_name, in_test_folder, is_fixture
+from judge.languages.protocol import ProjectFiles
 from judge.model.contest import Role
 
 _RUNNER = re.compile(
@@ -55,6 +56,16 @@ def shadows_runner(path: str) -> bool:
         return top in ("pytest", "_pytest")
     module = top.partition(".")[0]
     return module in _RUNNER_MODULES or module in sys.stdlib_module_names or module.startswith("pytest_")
+
+
+def read(project: ProjectFiles, path: str) -> str:
+    """Empty if there is no such file."""
+    return project.read(path).removeprefix("\ufeff").replace("\r\n", "\n") if path in project.paths else ""
+
+
+def strings(value: object) -> list[str]:
+    """The strings in what should be a list of them."""
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def toml_table(text: str, *keys: str) -> dict[str, Any]:

@@ -1,0 +1,205 @@
+"""The set-up for a Python project: an environment in `$JUDGE_VENV`, filled by the project's own tool."""
+
+import re
+import shlex
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from judge.languages.protocol import ProjectFiles
+from judge.languages.python.layout import ini_sections, read, strings, toml_table
+from judge.languages.python.recipes import ALL, Recipe
+from judge.languages.python.versions import OLDEST, Versions
+
+_TEST_GROUPS, _DEVELOPMENT_GROUPS = ("test", "tests", "testing"), ("dev", "develop", "development")
+_REQUIREMENTS = re.compile(
+    r"(?:(?:dev|tests?|testing)[-_/])?requirements(?:[-_./](?:dev|tests?|testing|base|common))?\.txt"
+    r"|requirements/requirements(?:[-_](?:tests?|testing))?\.txt"
+)
+_ONLY_PYTEST = re.compile(r"\s*(?:pytest\s*(?:>=?[\d. ]+)?)?\s*(?:#.*)?")
+_DECLARES = re.compile(r"install_requires|extras_require|tests_require")
+_NEEDS_BUILDING = re.compile(
+    r"ext[-_]modules|maturin|mesonpy|scikit[-_]build|pytest11|version[-_]file|write_to|project\.scripts|console_scripts"
+)
+_VERSION_FROM_GIT = re.compile(r"setuptools[-_]scm|hatch-vcs|use_scm_version")
+# What a command needs by its own words, in case a workflow installs it in a way that cannot be read.
+_CALLED = {
+    r"\bcoverage ": "coverage",
+    r" --cov\b": "pytest-cov",
+    r"pytest.* -n": "pytest-xdist",
+    r"django|manage\.py": "django",
+}
+
+_HAS_PYTEST = "python3 -c 'import importlib.util as u; exit(not u.find_spec(\"pytest\"))'"
+_PIP = '"$JUDGE_VENV/bin/python" -m pip install -q'
+_ACTIVATE = 'export VIRTUAL_ENV="$JUDGE_VENV"'
+_UV_SETTINGS = 'export UV_PROJECT_ENVIRONMENT="$JUDGE_VENV" UV_PYTHON="$JUDGE_VENV/bin/python" UV_NO_CACHE=1'
+
+
+def _get(tool: str) -> str:
+    """In an environment of its own, made outside the tree, where a version manager would obey `.python-version`."""
+    return (
+        f"(mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool} && {tool}/bin/pip install -q {tool}"
+        f" && ln -sf ../{tool}/bin/{tool} bin)"
+    )
+
+
+def _fits(lowest: int | None, highest: int | None) -> str:
+    bounds = f"{lowest or OLDEST} <= sys.version_info[1]" + (f" <= {highest}" if highest else "")
+    return f"python3 -c 'import sys; sys.exit(not {bounds})'"
+
+
+def _by_uv(python: Versions, options: str) -> str:
+    """uv finds a fitting interpreter on the machine, or else fetches one. A pin is only a preference."""
+    wanted = f">=3.{python.lowest or OLDEST}" + (f",<3.{python.highest + 1}" if python.highest else "")
+    requests = [f"3.{python.best}", wanted] if python.pinned else [wanted]
+    attempts = [f'uv venv -q{options} --python {shlex.quote(request)} "$JUDGE_VENV"' for request in requests]
+    missing = f"error: This project needs Python {wanted}. Put one on PATH, or use the container sandbox."
+    return f"{{ {' || '.join(attempts)} || {{ echo '{missing}' >&2; exit 1; }}; }}"
+
+
+def _suits(python: Versions) -> str:
+    """A command that passes if `python3` will do; empty if any will."""
+    if python.pinned:
+        return _fits(python.best, python.best)
+    return _fits(python.lowest, python.highest) if python.lowest or python.highest else ""
+
+
+def _environment(python: Versions, options: str = "") -> str:
+    plain = f'python3 -m venv{options} "$JUDGE_VENV"'
+    if not _suits(python):
+        return plain
+    return f"if {_suits(python)}; then {plain}; else {_get('uv')} && {_by_uv(python, ' --seed')}; fi"
+
+
+def _needs_more_than_pytest(requirements: Any) -> bool:
+    return not isinstance(requirements, list) or not all(_ONLY_PYTEST.fullmatch(str(line)) for line in requirements)
+
+
+def _chosen(named: Collection[str], offered: dict[str, Any], *, complete: bool) -> list[str]:
+    """Those that the recipe names and, unless it is complete, those that are for tests by their own name."""
+    usual = [name for name in _TEST_GROUPS if name in offered] or [n for n in _DEVELOPMENT_GROUPS if n in offered]
+    usual = [] if complete else [name for name in usual if _needs_more_than_pytest(offered[name])]
+    wanted = {name.lower().replace("_", "-") for name in (*named, *usual)}
+    return [name for name in offered if ALL in wanted or name.lower().replace("_", "-") in wanted]
+
+
+def _options(option: str, names: Iterable[str]) -> str:
+    return "".join(f" {option} {shlex.quote(name)}" for name in names)
+
+
+@dataclass(frozen=True)
+class _Installer:
+    project: ProjectFiles
+    recipe: Recipe
+    python: Versions
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        return toml_table(read(self.project, "pyproject.toml"), *keys)
+
+    def offered_extras(self) -> dict[str, Any]:
+        script, config = read(self.project, "setup.py"), ini_sections(read(self.project, "setup.cfg"))
+        extras = self.table("project", "optional-dependencies") | self.table("tool", "poetry", "extras")
+        extras |= self.table("tool", "setuptools", "dynamic", "optional-dependencies")
+        extras |= {name: text.split("\n") for name, text in config.get("options.extras_require", {}).items()}
+        if "extras_require" in script:
+            names = [*re.findall(r"""["'](\w+)["']\s*[:\]]""", script), *self.recipe.extras]
+            extras |= {name: [name] for name in names if name != ALL}
+        return extras
+
+    def hatch(self, key: str) -> list[str]:
+        environments = (self.table("tool", "hatch", "envs", name) for name in ("hatch-test", *_TEST_GROUPS, "default"))
+        found = next(filter(None, environments), {})
+        return [] if self.recipe.complete else strings(found.get(key)) + strings(found.get(f"extra-{key}"))
+
+    def extras(self) -> list[str]:
+        named = [*self.recipe.extras, *self.hatch("features")]
+        return _chosen(named, self.offered_extras(), complete=self.recipe.complete)
+
+    def groups(self, offered: dict[str, Any]) -> list[str]:
+        return _chosen(self.recipe.groups, self.table("dependency-groups") | offered, complete=self.recipe.complete)
+
+    def others(self, install: str) -> list[str]:
+        """Each in its turn, as the recipe has them, since a later one may overrule an earlier one."""
+        test = " ".join(self.recipe.steps)
+        called = ["pytest", *(package for pattern, package in _CALLED.items() if re.search(pattern, test))]
+        return [f"{install} {shlex.join(words)}" for words in (*self.recipe.installs, called)]
+
+    def uv(self) -> list[str]:
+        groups = self.groups({})
+        options = " --no-default-groups" if groups and self.recipe.complete else ""
+        options += " --all-packages" if self.table("tool", "uv", "workspace") else ""
+        sync = f"uv sync -q --frozen{options}{_options('--group', groups)}{_options('--extra', self.extras())}"
+        return [_get("uv"), _by_uv(self.python, ""), _UV_SETTINGS, sync, *self.others("uv pip install -q")]
+
+    def tool(self, name: str, command: str) -> list[str]:
+        return [_environment(self.python), _get(name), _ACTIVATE, f"{name} {command}", *self.others(_PIP)]
+
+    def poetry(self) -> list[str]:
+        options = _options("--with", self.groups(self.table("tool", "poetry", "group")))
+        return self.tool("poetry", f"install --no-interaction --no-cache{options}{_options('--extras', self.extras())}")
+
+    def package(self) -> list[str]:
+        """pip's arguments for the project itself; none if its source on the path is enough."""
+        pyproject, script, config = (read(self.project, name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))
+        table, extras = self.table("project"), self.extras()
+        if not (script or "[options" in config or (table and (self.table("build-system") or "dynamic" in table))):
+            # An application: a build tool could only guess at its packages.
+            lists = (table.get("dependencies"), *map(self.offered_extras().get, extras))
+            lines = [line for each in lists for line in strings(each)]
+            return lines if _needs_more_than_pytest(lines) else []
+        needed = (
+            self.recipe.installs_project
+            or extras
+            or _needs_more_than_pytest(table.get("dependencies", []))
+            or "dependencies" in str(table.get("dynamic"))
+            or _DECLARES.search(script + config)
+            or _NEEDS_BUILDING.search(pyproject + script + config)
+        )
+        return ["-e", f".[{','.join(extras)}]" if extras else "."] if needed else []
+
+    def pip(self) -> tuple[list[str], list[str]]:
+        """The commands, and the files that they follow."""
+        files = [] if self.recipe.complete else sorted(filter(_REQUIREMENTS.fullmatch, self.project.paths))
+        files = [path for path in files if _needs_more_than_pytest(read(self.project, path).split("\n"))]
+        groups, pdm = self.groups({}), self.table("tool", "pdm", "dev-dependencies")
+        wanted = [*self.package(), *(f"--group={name}" for name in groups), *self.hatch("dependencies")]
+        if not self.recipe.complete:
+            wanted += strings(self.table("tool", "uv").get("dev-dependencies"))
+            wanted += [line for name in _chosen((), pdm, complete=False) for line in strings(pdm[name])]
+        manifests = [name for name in ("pyproject.toml", "setup.cfg", "setup.py") if name in self.project.paths]
+        sources = [*(manifests[:1] if wanted else ()), *files]
+        wanted += [word for path in files for word in ("-r", path)]
+        # A guess may rely on what an image already holds. A stated command has to find its programs in the environment.
+        environment = _environment(self.python, "" if self.recipe.source else " --system-site-packages")
+        *stated, called = self.others(_PIP)
+        if not wanted and not stated and called == f"{_PIP} pytest" and not self.recipe.source:
+            ready = " && ".join(filter(None, (_suits(self.python), _HAS_PYTEST)))
+            return [f"{ready} || {{ {environment} && {called}; }}"], []
+        newer_pip = [f"{_PIP} 'pip>=25.1'"] if groups else []
+        return [environment, *newer_pip, *stated, " ".join([called, *map(shlex.quote, wanted)])], sources
+
+
+def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str, str]:
+    """The command, and the files that it follows."""
+    installer = _Installer(project, recipe, python)
+    poetry = installer.table("tool", "poetry")
+    if "uv.lock" in project.paths:
+        commands, sources = installer.uv(), ["uv.lock"]
+    elif "poetry.lock" in project.paths or poetry.keys() & {
+        "dependencies",
+        "dev-dependencies",
+        "group",
+        "package-mode",
+    }:
+        commands, sources = installer.poetry(), ["poetry.lock" if "poetry.lock" in project.paths else "pyproject.toml"]
+    elif "pdm.lock" in project.paths:
+        commands, sources = installer.tool("pdm", "sync"), ["pdm.lock"]
+    elif "Pipfile.lock" in project.paths and not recipe.complete:
+        commands, sources = installer.tool("pipenv", "sync --dev"), ["Pipfile.lock"]
+    else:
+        commands, sources = installer.pip()
+    if _VERSION_FROM_GIT.search("".join(read(project, name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))):
+        commands.insert(0, "export SETUPTOOLS_SCM_PRETEND_VERSION=9999")
+    stated = [recipe.source] if recipe.installs or recipe.extras or recipe.groups else []
+    return " && ".join(commands), ", ".join(dict.fromkeys([*sources, *stated]))
