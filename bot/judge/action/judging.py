@@ -20,16 +20,12 @@ from judge.github.runner import Log
 from judge.github.statuses import Gate
 from judge.model.contest import Contest, Subject
 from judge.prose import code, count, name, names
-from judge.settings import Settings
+from judge.settings import Settings, needing
+from judge.settings.flags import reproduce_flags
+from judge.settings.values import Trust
 from judge.sources.contest import build_contest
 
 OUT_OF_SCOPE = "Not in scope"
-# These reach the runner and its secrets.
-REACHING = ("env", "cache_dir", "container_network", "llm_url", "llm_model")
-_FIELD_SETTINGS = (
-    *("authors", "ignore_authors", "labels", "ignore_labels", "drafts", "branch_patterns", "forks", "trusted_authors"),
-    *("require_recommended", "require_approval"),
-)
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,7 @@ class GitHubJudge:
                 # Whoever can push a branch can make it a base, and so write its settings.
                 default = self.base(self.github.default_branch).commit
                 trusted = session.base_settings(self.repository, default, self.given, self.source)
-                settings = replace(settings, **{key: getattr(trusted, key) for key in (*REACHING, "status_name")})
+                settings = replace(settings, **{key: getattr(trusted, key) for key in needing(Trust.DEFAULT_BRANCH)})
             self.bases[branch] = Base(commit, self.restrict(settings))
         return self.bases[branch]
 
@@ -261,19 +257,5 @@ class GitHubJudge:
             number, named = first.number, []  # a pull request stands for its base too
         target = f"{self.github.site.repository}#{number}" if number else self.github.site.repository
         flags = ["--candidates", ",".join(named)] if named else []
-        flags += [*session.reproduce_flags(match.base.settings), *_field_flags(match.base.settings)]
+        flags += reproduce_flags(match.base.settings, session.base_settings(self.repository, match.base.commit))
         return shlex.join(["judge", "issue", target, *flags])
-
-
-def _field_flags(settings: Settings) -> list[str]:
-    """The flags that decide who takes part, and who passes."""
-    flags = []
-    for key in _FIELD_SETTINGS:
-        value, flag = getattr(settings, key), key.replace("_", "-")
-        if value == getattr(Settings(), key):
-            continue
-        if isinstance(value, bool):
-            flags.append(f"--{flag}" if value else f"--no-{flag}")
-        else:
-            flags += [f"--{flag}", value if isinstance(value, str) else ",".join(value)]
-    return flags

@@ -153,7 +153,7 @@ class Action:
             run.notices.append(f"No candidate belongs to the shard {code(self.inputs.shard)} any more.")
 
     def _problem(self) -> int:
-        from judge.cli.problem import judge_folder
+        from judge.app.problem import judge_folder
 
         if inputs.read_mode(self.inputs) != "judge":
             raise InputError("A `problem` is judged in one job. Take out `mode`.")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from judge.action.inputs import refuse_secrets, secrets
-from judge.action.judging import REACHING, GitHubJudge, guarded
+from judge.action.judging import GitHubJudge, guarded
 from judge.errors import InfrastructureError, InputError
 from judge.git import Repository
 from judge.github.api import GitHub
@@ -19,7 +19,8 @@ from judge.github.stamps import stamp
 from judge.github.statuses import Gate
 from judge.model.verdict import Verdict
 from judge.prose import code, listing
-from judge.settings import Settings, apply
+from judge.settings import Settings, apply, needing
+from judge.settings.values import Trust
 
 SOURCE = "the command line"
 
@@ -74,7 +75,7 @@ def _target(text: str, has_candidates: bool) -> tuple[str, int | None]:
 
 def _restrict(settings: Settings, flags: Settings, log: Log) -> Settings:
     """The repository may be anybody's."""
-    ignored = [key for key in REACHING if getattr(settings, key) != getattr(flags, key)]
+    ignored = [key for key in needing(Trust.OWN_REPOSITORY) if getattr(settings, key) != getattr(flags, key)]
     if ignored:
         shown = listing([code(key.replace("_", "-")) for key in ignored], len(ignored))
         log.info(f"Ignoring {shown} in the repository's settings: in a terminal, only flags give those.")

@@ -1,12 +1,13 @@
 """Judging the branches of a local repository."""
 
+import shlex
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.app.session import Progress, base_settings, base_templates, judge_contest, reproduce_command
+from judge.app.session import Progress, base_settings, base_templates, judge_contest
 from judge.files import MEGABYTE, read_text
 from judge.git import Repository
 from judge.model.contest import Subject
@@ -14,8 +15,14 @@ from judge.model.evidence import Evidence
 from judge.model.verdict import Verdict
 from judge.prose import one_line
 from judge.settings import Settings
+from judge.settings.flags import reproduce_flags
+from judge.settings.ranking import RankSettings
+from judge.settings.running import RunSettings
+from judge.settings.sandbox import SandboxSettings
 from judge.sources.branches import commit_of, default_base, entrants
 from judge.sources.contest import build_contest
+
+SETTINGS = (RunSettings, RankSettings, SandboxSettings)  # those that apply to local branches
 
 
 @dataclass(frozen=True)
@@ -53,12 +60,13 @@ def judge_branches(
     with open_base(checkout, base_ref, flags) as base:
         repository, settings = base.repository, base.settings
         issue_flag = ["--issue-file", issue_file.name] if issue_file else []
-        words = ["judge", "branches", "--base", base.name, *issue_flag, *dict.fromkeys(refs)]
+        same = reproduce_flags(settings, base_settings(repository, base.commit), SETTINGS)
+        words = ["judge", "branches", *same, "--base", base.name, *issue_flag, *dict.fromkeys(refs)]
         contest = build_contest(
             repository,
             title=one_line(issue.strip().partition("\n")[0].lstrip("# "), 200) or f"Branches for {base.name}",
             issue_text=issue,
-            subject=Subject(base=base.name, base_commit=base.commit, reproduce=reproduce_command(words, settings)),
+            subject=Subject(base=base.name, base_commit=base.commit, reproduce=shlex.join(words)),
             entrants=entrants(repository, checkout, refs),
             settings=settings,
         )

@@ -1,7 +1,6 @@
 """Builds what does I/O for one contest, and takes the contest through the stages."""
 
 import os
-import shlex
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -20,7 +19,7 @@ from judge.files import decode
 from judge.git import Repository
 from judge.model.contest import Contest
 from judge.model.evidence import Evidence
-from judge.model.verdict import DEFAULT_WEIGHTS, Override, Scoresheet, Verdict
+from judge.model.verdict import Override, Scoresheet, Verdict
 from judge.pipeline import Pipeline
 from judge.prose import code
 from judge.ranking import decide
@@ -35,10 +34,11 @@ from judge.settings import Settings, apply
 from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
 
 Progress = Callable[[str], None]
-_REPRODUCED = ("setup", "test", "test_some", "scoring", "min_score", "image")
 
 
-def base_settings(repository: Repository, base_commit: str, given: Mapping[str, object], source: str) -> Settings:
+def base_settings(
+    repository: Repository, base_commit: str, given: Mapping[str, object] = {}, source: str = ""
+) -> Settings:
     """The defaults, then the file on the base, then what `source` gives."""
     settings = Settings()
     found = [path for path in repository.entries(base_commit) if path.lower() in SETTINGS_PATHS]
@@ -56,22 +56,6 @@ def base_templates(repository: Repository, base_commit: str) -> dict[str, str]:
     paths = [path for path in repository.entries(base_commit) if path.startswith(TEMPLATES_FOLDER)]
     blobs = {path: repository.read(base_commit, path) for path in paths if path.endswith(".j2")}
     return {path.removeprefix(TEMPLATES_FOLDER): decode(blob.content, path) for path, blob in blobs.items() if blob}
-
-
-def reproduce_flags(settings: Settings) -> list[str]:
-    """The flags that give the same verdict, as words for `shlex.join`."""
-    values = {
-        name: getattr(settings, name) for name in _REPRODUCED if getattr(settings, name) != getattr(Settings(), name)
-    }
-    values |= {"acceptance": ",".join(settings.acceptance)} if settings.acceptance else {}
-    if settings.weights != DEFAULT_WEIGHTS:
-        values["weights"] = ",".join(f"{name}={weight:g}" for name, weight in settings.weights.items())
-    words = [(f"--{name.replace('_', '-')}", f"{v:g}" if isinstance(v, float) else v) for name, v in values.items()]
-    return [word for pair in words for word in pair]
-
-
-def reproduce_command(words: Sequence[str], settings: Settings) -> str:
-    return shlex.join([*words[:2], *reproduce_flags(settings), *words[2:]])
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,6 @@ from judge.app import branches
 from judge.cli.options import add_format, add_settings, given_settings, progress, show
 from judge.model.evidence import Evidence
 from judge.model.verdict import Verdict
-from judge.settings.ranking import RankSettings
-from judge.settings.running import RunSettings
-from judge.settings.sandbox import SandboxSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="what they would be merged into (default: the main branch)")
     parser.add_argument("--issue-file", metavar="FILE", type=Path, help="the issue's text, with its title first")
     add_format(parser)
-    add_settings(parser, RunSettings, RankSettings, SandboxSettings, without=("projects",))
+    add_settings(parser, *branches.SETTINGS)
 
 
 def judge_branches(

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--post", action="store_true", help="post the comments and set the statuses")
     parser.add_argument("--candidates", default="", help="more pull requests and branches, separated by commas")
     add_format(parser)
-    add_settings(parser, RunSettings, SandboxSettings, RankSettings, GitHubSettings, without=("projects",))
+    add_settings(parser, RunSettings, SandboxSettings, RankSettings, GitHubSettings)
     parser.epilog = "The token is read from GITHUB_TOKEN or GH_TOKEN; an Enterprise address from GITHUB_SERVER_URL."
 
 

@@ -16,7 +16,7 @@ def add_settings(parser: argparse.ArgumentParser, *groups: type, without: tuple[
     for group in groups:
         for entry in fields(group):
             name = entry.name.replace("_", "-")
-            if name not in without:
+            if entry.metadata["spell"] and name not in without:
                 switch = entry.metadata["parse"] is boolean
                 parser.add_argument(
                     f"--{name}",

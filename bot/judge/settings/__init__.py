@@ -11,7 +11,7 @@ from judge.settings.leaderboard import LeaderboardSettings
 from judge.settings.ranking import RankSettings
 from judge.settings.running import RunSettings
 from judge.settings.sandbox import SandboxSettings
-from judge.settings.values import known
+from judge.settings.values import Trust, known
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +20,11 @@ class Settings(RunSettings, SandboxSettings, RankSettings, GitHubSettings, Leade
 
 
 OPTIONS = {entry.name.replace("_", "-"): entry for entry in fields(Settings)}
+
+
+def needing(trust: Trust) -> tuple[str, ...]:
+    """The names of the fields that need at least this much trust."""
+    return tuple(entry.name for entry in fields(Settings) if entry.metadata["trust"] >= trust)
 
 
 def apply(settings: Settings, given: Mapping[str, object], source: str) -> Settings:

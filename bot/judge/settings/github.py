@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from judge.errors import InputError
 from judge.prose import code
-from judge.settings.values import boolean, choice, option, text, words
+from judge.settings.values import Trust, boolean, choice, option, text, words
 
 MAX_STATUS_NAME = 100
 
@@ -43,8 +43,19 @@ class GitHubSettings:
     )
     forks: str = option("trusted", choice("trusted", "all"), "Whose forks run without a maintainer's word.")
     trusted_authors: tuple[str, ...] = option((), _logins, "Authors whose forks run, besides those with write access.")
-    comment: str = option("all", choice("all", "issue", "pull-requests", "none"), "Where the verdict is posted.")
-    comment_alone: str = option(
-        "failing", choice("failing", "always", "never"), "When a candidate with no rival gets a comment."
+    comment: str = option(
+        "all", choice("all", "issue", "pull-requests", "none"), "Where the verdict is posted.", reproduced=False
     )
-    status_name: str = option("agent-pr-judge/gate", _status_name, "The commit status that carries the gate.")
+    comment_alone: str = option(
+        "failing",
+        choice("failing", "always", "never"),
+        "When a candidate with no rival gets a comment.",
+        reproduced=False,
+    )
+    status_name: str = option(
+        "agent-pr-judge/gate",
+        _status_name,
+        "The commit status that carries the gate.",
+        trust=Trust.DEFAULT_BRANCH,
+        reproduced=False,
+    )

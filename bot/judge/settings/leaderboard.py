@@ -11,4 +11,4 @@ def _agents(value: object) -> dict[str, str]:
 
 @dataclass(frozen=True, kw_only=True)
 class LeaderboardSettings:
-    agents: dict[str, str] = option({}, _agents, "Which agent an author or branch prefix stands for.")
+    agents: dict[str, str] = option({}, _agents, "Which agent an author or branch prefix stands for.", reproduced=False)

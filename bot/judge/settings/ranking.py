@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from judge.errors import InputError
 from judge.model.verdict import DEFAULT_WEIGHTS, DIMENSIONS
 from judge.prose import code
-from judge.settings.values import boolean, choice, integer, known, number, option, pairs, text
+from judge.settings.values import Trust, boolean, choice, integer, known, number, option, pairs, text
 
 METHODS = ("weighted", "consensus", "copeland", "borda", "topsis", "promethee", "ahp", "elo", "ensemble")
 CONVERGENCE = "convergence"
@@ -67,7 +67,14 @@ class RankSettings:
     min_score: float | None = option(None, number(0, 100), "The least composite that passes the gate.")
     require_recommended: bool = option(False, boolean, "Only the recommended candidate passes the gate.")
     require_approval: bool = option(True, boolean, "A changed expectation waits for a maintainer's approval.")
-    llm_url: str = option("", endpoint, "Base URL of an OpenAI-compatible endpoint; its key is in JUDGE_LLM_KEY.")
-    llm_model: str = option("", text, "The model to ask there.")
+    # The command that reproduces a verdict is posted, and the model's address may be private.
+    llm_url: str = option(
+        "",
+        endpoint,
+        "Base URL of an OpenAI-compatible endpoint; its key is in JUDGE_LLM_KEY.",
+        trust=Trust.OWN_REPOSITORY,
+        reproduced=False,
+    )
+    llm_model: str = option("", text, "The model to ask there.", trust=Trust.OWN_REPOSITORY, reproduced=False)
     llm_max_calls: int = option(24, integer(1, 1000), "The most questions put to the model for one verdict.")
     llm_timeout: float = option(120.0, number(0.1, 3600), "Seconds to wait for one reply from the model.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 from judge.errors import InputError
-from judge.settings.values import command, integer, known, number, option, text, words
+from judge.settings.values import Trust, command, integer, known, number, option, text, words
 
 MAX_PROJECTS = 100
 
@@ -60,7 +60,11 @@ class RunSettings:
     )
     timeout: float = option(1800.0, number(0.1, 86400), "Seconds for one test run.")
     setup_timeout: float = option(1800.0, number(0.1, 86400), "Seconds for one set-up.")
-    jobs: int = option(0, integer(0, 256), "Runs at a time; 0 is one for each core.")
-    cache_dir: str = option("", text, "Folder that keeps runs from one verdict to the next.")
+    jobs: int = option(0, integer(0, 256), "Runs at a time; 0 is one for each core.", reproduced=False)
+    cache_dir: str = option(
+        "", text, "Folder that keeps runs from one verdict to the next.", trust=Trust.OWN_REPOSITORY, reproduced=False
+    )
     max_candidates: int = option(50, integer(1, 200), "The most candidates in one contest.")
-    projects: tuple[Project, ...] = option((), _projects, "The parts of a monorepo, each with commands of its own.")
+    projects: tuple[Project, ...] = option(
+        (), _projects, "The parts of a monorepo, each with commands of its own.", spell=None
+    )

@@ -1,11 +1,14 @@
 """Settings for containing a run."""
 
+import math
 import re
 from dataclasses import dataclass
 
+import yaml
+
 from judge.errors import InputError
 from judge.prose import code
-from judge.settings.values import boolean, choice, command, integer, known, option, pairs, text, words
+from judge.settings.values import Trust, boolean, choice, command, integer, known, option, pairs, text, words
 
 MAX_SERVICES = 10
 MEBIBYTE = 1024**2
@@ -47,6 +50,11 @@ def _size(value: object) -> int:
     return size
 
 
+def _spell_size(size: int) -> str:
+    # Half a byte more, since `_size` rounds down.
+    return f"{(size + 0.5) / MEBIBYTE:.9f}MB" if size % MEBIBYTE else f"{size // MEBIBYTE}MB"
+
+
 def _service(value: object) -> Service:
     entries = value if isinstance(value, dict) else {"image": value}
     keys = ("image", "env", "ready", "port")
@@ -64,8 +72,6 @@ def _service(value: object) -> Service:
 def _services(value: object) -> tuple[Service, ...]:
     """A mapping from names to services as in a workflow, or a list. An input holds the same YAML as text."""
     if isinstance(value, str):
-        import yaml
-
         try:
             value = yaml.load(text(value), yaml.BaseLoader)
         except (yaml.YAMLError, RecursionError):
@@ -78,14 +84,28 @@ def _services(value: object) -> tuple[Service, ...]:
     return tuple(map(_service, items))
 
 
+def _spell_services(services: tuple[Service, ...]) -> str:
+    entries = [vars(service) | {"env": dict(service.env)} for service in services]
+    given = [{name: value for name, value in entry.items() if value} for entry in entries]
+    return yaml.safe_dump(given, default_flow_style=True, sort_keys=False, width=math.inf).strip()
+
+
 @dataclass(frozen=True, kw_only=True)
 class SandboxSettings:
     sandbox: str = option("auto", choice("auto", "container", "bubblewrap", "process"), "Where candidates run.")
     image: str = option("", text, "Container image for set-up and tests; by default the language's.")
     test_network: bool = option(False, boolean, "Let the tests reach the network.")
-    container_network: str = option("bridge", text, "The Docker network of a container that may reach the network.")
-    env: tuple[str, ...] = option((), variable_names, "Names of variables to pass in. Every candidate can read them.")
-    services: tuple[Service, ...] = option((), _services, "Containers started afresh for each test run, on localhost.")
-    max_memory: int = option(4 * GIBIBYTE, _size, "The most memory for one run, such as 4 GB.")
+    container_network: str = option(
+        "bridge", text, "The Docker network of a container that may reach the network.", trust=Trust.OWN_REPOSITORY
+    )
+    env: tuple[str, ...] = option(
+        (), variable_names, "Names of variables to pass in. Every candidate can read them.", trust=Trust.OWN_REPOSITORY
+    )
+    services: tuple[Service, ...] = option(
+        (), _services, "Containers started afresh for each test run, on localhost.", spell=_spell_services
+    )
+    max_memory: int = option(4 * GIBIBYTE, _size, "The most memory for one run, such as 4 GB.", spell=_spell_size)
     max_processes: int = option(2048, integer(16, 1_000_000), "The most processes and threads in one run.")
-    max_disk: int = option(10 * GIBIBYTE, _size, "The most that one run may write to disk, such as 10 GB.")
+    max_disk: int = option(
+        10 * GIBIBYTE, _size, "The most that one run may write to disk, such as 10 GB.", spell=_spell_size
+    )

@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import field
-from typing import TypeVar
+from enum import IntEnum
+from typing import Any, TypeVar
 
 from judge.errors import InputError
 from judge.prose import code, listing, suggestion
@@ -13,9 +14,39 @@ T = TypeVar("T")
 Parser = Callable[[object], T]
 
 
-def option(default: T, parse: Parser[T], about: str) -> T:
-    """Declare a setting. `parse` gets text, or lists and mappings of text, and raises `InputError`."""
-    return field(default_factory=lambda: default, metadata={"parse": parse, "about": about})
+class Trust(IntEnum):
+    """Whose settings file may give a setting. A flag or a workflow's input always may."""
+
+    ANY_BASE = 0
+    DEFAULT_BRANCH = 1  # whoever can push a branch can make it a base, and so write its settings
+    OWN_REPOSITORY = 2  # reaches the machine or its secrets: the default branch's, and never in `judge issue`
+
+
+def as_text(value: Any) -> str:
+    """A value as people would type it."""
+    if isinstance(value, dict):
+        value = tuple(f"{name}={as_text(item)}" for name, item in value.items())
+    if isinstance(value, tuple):
+        return ",".join(value) or ","  # an empty flag would count as not given
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def option(
+    default: T,
+    parse: Parser[T],
+    about: str,
+    *,
+    spell: Callable[[T], str] | None = as_text,
+    trust: Trust = Trust.ANY_BASE,
+    reproduced: bool = True,
+) -> T:
+    """Declare a setting.
+
+    `parse` gets text, or lists and mappings of text, and raises `InputError`. `spell` turns a value back into a flag's
+    text; without it there is no flag. `reproduced` puts it in the command that reproduces a verdict.
+    """
+    metadata = {"parse": parse, "about": about, "spell": spell, "trust": trust, "reproduced": reproduced}
+    return field(default_factory=lambda: default, metadata=metadata)
 
 
 def key(word: str) -> str:

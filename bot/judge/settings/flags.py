@@ -1,0 +1,35 @@
+"""Settings spelt as flags, for the command that reproduces a verdict."""
+
+from collections.abc import Collection
+from dataclasses import Field, fields
+from typing import Any
+
+from judge.errors import InputError
+from judge.settings import OPTIONS, Settings
+
+
+def reproduce_flags(
+    settings: Settings, in_file: Settings, groups: Collection[type] = (Settings,), without: Collection[str] = ()
+) -> list[str]:
+    """The words that give `settings` again, for a command that reads `in_file` and has flags for `groups`."""
+    words = []
+    accepted = {entry.name for group in groups for entry in fields(group)}
+    for name, entry in OPTIONS.items():
+        value = getattr(settings, entry.name)
+        is_usual = value == getattr(Settings(), entry.name) == getattr(in_file, entry.name)
+        if entry.name in accepted and name not in without and entry.metadata["reproduced"] and not is_usual:
+            words += _flag(name, entry, value)
+    return words
+
+
+def _flag(name: str, entry: Field[Any], value: object) -> list[str]:
+    """Nothing for a value that only the file can hold, such as a label with a comma: the command reads the file too."""
+    if isinstance(value, bool):
+        return [f"--{name}" if value else f"--no-{name}"]
+    text = entry.metadata["spell"](value) if entry.metadata["spell"] else ""
+    try:
+        if not text or entry.metadata["parse"](text) != value:
+            return []
+    except InputError:
+        return []
+    return [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
