@@ -5,7 +5,7 @@ import pytest
 from judge.analysis import analyse
 from judge.languages import language_of
 from tests.languages.changes import change
-from tests.languages.toolchains import outcomes, project_of, require, run
+from tests.languages.toolchains import execute, outcomes, project_of, require, run, scripts_of
 
 GO = language_of("a.go")
 SOURCE = "package calc\n\nfunc Double(n int) int {\n\treturn n * 2\n}\n"
@@ -48,7 +48,7 @@ func TestTriple(t *testing.T) { check(t, triple(), 3) }
 """
 )
 FILES = {"go.mod": "module example.test/m\n\ngo 1.20\n", "calc/calc.go": SOURCE, "calc/calc_test.go": OLD}
-COMMANDS = GO.default_commands(project_of(FILES))
+SCRIPTS = scripts_of(GO, FILES)
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +68,7 @@ def test_each_outcome_is_reported(tmp_path):
         "broken/b_test.go": 'package b\nimport "testing"\nfunc TestB(t *testing.T) { missing() }',
         "root_test.go": 'package m\nimport "testing"\nfunc TestPanics(t *testing.T) { panic("oh") }',
     }
-    cases = run(GO, tmp_path, files, COMMANDS.test)
+    cases = run(GO, tmp_path, files, SCRIPTS.whole)
     assert outcomes(cases) == {
         "example.test/m/calc::TestOld": "passed",
         "example.test/m/calc::TestWrong": "AssertionError",
@@ -90,18 +90,48 @@ def test_excerpts_compile_beside_each_other_without_what_other_tests_need(tmp_pa
     require("go")
     excerpts = [GO.excerpt("calc/calc_test.go", NEW, {"TestRows"}, tag) for tag in ("_a1", "_b2")]
     files = {excerpt.path: excerpt.text for excerpt in excerpts}
-    assert outcomes(run(GO, tmp_path, FILES | files, COMMANDS.test_some, files)) == {
+    assert outcomes(run(GO, tmp_path, FILES | files, SCRIPTS.some, files)) == {
         f"example.test/m/calc::TestRows{tag}{subtest}": "passed" for tag in ("_a1", "_b2") for subtest in ("", "/21")
     }
     assert GO.excerpt("a_b/c_linux_test.go", NEW, {"TestRows"}, "_a1").path == "a_b/c_a1_linux_test.go"
 
 
+@pytest.mark.toolchain
+def test_a_workspace_with_no_root_module_and_the_exit_code(tmp_path):
+    require("go")
+    files = {"go.work": "go 1.20\n\nuse (\n\t./a // the library\n\ttools/b\n)\n"}
+    for module in ("a", "tools/b"):
+        files[f"{module}/go.mod"] = f"module example.test/{module}\n\ngo 1.20\n"
+        files |= {f"{module}/calc.go": SOURCE, f"{module}/calc_test.go": OLD}
+    scripts = scripts_of(GO, files)
+    status, cases, _ = execute(GO, tmp_path, files, scripts.whole)
+    assert status == 0 and [case.file for case in cases.values()] == ["./a/", "./tools/b/"]
+    assert list(run(GO, tmp_path, files, scripts.some, ["tools/b/calc_test.go"])) == ["example.test/tools/b::TestOld"]
+    # No test fails, and no package is built, yet `go test` fails.
+    assert execute(GO, tmp_path, files | {"a/go.mod": "modul a"}, scripts.whole)[0] == 1
+
+
 def test_commands():
-    assert GO.recognise("go test -race -failfast ./a/...").test.startswith("go test -json -count=1 -race ./a/... 2>&1")
-    assert GO.recognise("go vet ./... && go test -tags x ./...").test_some.count("-tags x $(judge_go_packages)") == 1
-    assert GO.recognise("cd a && go test").test_some == ""
-    assert GO.recognise("go test -v ./... | go-junit-report > $JUNIT_XML") is GO.recognise("go vet") is None
-    assert GO.default_commands(project_of({"a.py": ""})) is None
+    def recognise(step):
+        return GO.recognise(step, project_of(FILES))
+
+    assert recognise("go test -race -failfast ./a/...").test.startswith("go test -json -count=1 -race ./a/... >")
+    assert recognise("go test -tags x ./...").test_some.count("-tags x $(judge_go_packages)") == 1
+    assert recognise("cd a; go test").test_some == ""
+    assert recognise("go test -v ./... | go-junit-report > $JUNIT_XML") is recognise("go vet") is None
+    assert GO.defaults(project_of({"a.py": ""})) is None
+    workflow = (
+        "on: push\njobs: {a: {steps: [{run: go test -race -short -tags=json ./...}, {run: go test -tags=json .}]}}"
+    )
+    assert GO.defaults(project_of(FILES | {".github/workflows/ci.yml": workflow})).test == "go test -tags=json ./..."
+
+
+@pytest.mark.parametrize(
+    ("lines", "image"),
+    [("go 1.23.0\r\n", "golang:1.23"), ("go 1.22\ntoolchain go1.24.2\n", "golang:1.24"), ("go 1.13\n", ""), ("", "")],
+)
+def test_image(lines, image):
+    assert GO.defaults(project_of({"go.mod": f"module m\n// go 1.99\n{lines}"})).image == image
 
 
 def test_definitions():

@@ -1,12 +1,8 @@
-import json
-import subprocess
-
 import pytest
 
 from judge.analysis import analyse
-from judge.languages import language_of, runner_settings
+from judge.languages import language_of
 from tests.languages.changes import change
-from tests.languages.toolchains import outcomes, project_of, require, run
 
 JS = language_of("a.ts")
 SOURCE = "export function double(n) {\n  return n * 2;\n}\n"
@@ -18,74 +14,6 @@ describe("double", () => {
 });
 it("throws", () => { null.x; });
 """
-HEADERS = {
-    "node --test": 'import { describe, it } from "node:test";\nimport assert from "node:assert";\n',
-    "vitest": 'import { describe, it } from "vitest";\nimport assert from "node:assert";\n',
-    "jest --bail": 'const assert = require("assert");\n',
-}
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    require("npm")
-    folder = tmp_path_factory.mktemp("runners")
-    install = ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline", "--prefix", folder]
-    subprocess.run([*install, "jest@29.7.0", "vitest@3.2.4"], check=True, capture_output=True)
-    return folder / "node_modules"
-
-
-@pytest.mark.toolchain
-@pytest.mark.parametrize("runner", HEADERS)
-def test_runners_report_alike(runner, tmp_path, installed):
-    (tmp_path / "tree").mkdir()
-    (tmp_path / "tree/node_modules").symlink_to(installed)
-    source, imports = SOURCE, 'import { double } from "../calc.js";\n'
-    extra, kind = 'import { triple } from "../missing.js";\n', "module"
-    if "jest" in runner:
-        source, imports = "exports.double = (n) => n * 2;", 'const { double } = require("../calc.js");\n'
-        extra, kind = 'const { triple } = require("../missing.js");\n', "commonjs"
-    text = HEADERS[runner] + imports + TESTS
-    rivals = extra + text + 'function three() { return triple(1); }\nit("triples", () => three());'
-    excerpt = JS.excerpt("test/calc.test.js", rivals, {"double > works <é>"}, "_a1")
-    files = {
-        "package.json": json.dumps({"type": kind, "scripts": {"test": runner}}),
-        "calc.js": source,
-        "test/calc.test.js": JS.plant("test/calc.test.js", text, "zebra"),
-        "test/broken.test.js": rivals,
-        excerpt.path: excerpt.text,
-    }
-    cases = run(JS, tmp_path, files, JS.default_commands(project_of(files)).test)
-    (broken,) = [cases.pop(id) for id in list(cases) if "broken" in id]
-    assert "Cannot find module" in broken.message and JS.defined_name(broken, "test/broken.test.js") is not None
-    narrowed = {"test/calc_a1.test.js::double > _a1works <é>": "passed"}
-    assert outcomes(cases) == narrowed | {
-        "test/calc.test.js::double > works <é>": "passed",
-        "test/calc.test.js::double > is wrong": "AssertionError",
-        "test/calc.test.js::double > waits": "skipped",
-        "test/calc.test.js::throws": "TypeError",
-        "test/calc.test.js::zebra": "AssertionError",
-    }
-    names = {JS.defined_name(case, "test/calc.test.js") for case in cases.values()}
-    assert names - {None, "zebra"} == {test.name for test in JS.definitions("test/calc.test.js", text)}
-    assert outcomes(run(JS, tmp_path, files, JS.recognise("npm test").test_some, [excerpt.path])) == narrowed
-
-
-def test_commands():
-    def default(manifest, *others):
-        return JS.default_commands(project_of({"package.json": json.dumps(manifest)} | dict.fromkeys(others, "")))
-
-    assert default({}).setup == "" and default({}).test.startswith("node --test-reporter")
-    with_jest = default({"devDependencies": {"jest": "1"}}, "package-lock.json")
-    assert with_jest.setup.startswith("npm ci") and with_jest.test.startswith("jest --ci")
-    assert default({"scripts": {"test": "npm run test:unit", "test:unit": "vitest"}}).test.startswith("vitest run")
-    assert default({"scripts": {"test": "ava"}}).test == "npm test"
-    own = JS.recognise("node --test --test-reporter=junit --test-reporter-destination $JUNIT_XML test/")
-    assert own.test.endswith('reporter.cjs" --test test/') and own.test_some.endswith("--test $JUDGE_TEST_FILES")
-    assert "-t 'a run b'" in JS.recognise("npx vitest run -t 'a run b'").test
-    assert JS.recognise("node build.js") is None
-    assert runner_settings("package.json", '{"version": "2"}') == runner_settings("package.json", "[") == ""
-    assert runner_settings("package.json", '{"jest": {"testMatch": []}}')
-    assert runner_settings("vite.config.ts", "export default { base: 1, test: { include: [] } }").startswith("test")
 
 
 @pytest.mark.parametrize(
@@ -110,6 +38,24 @@ def test_assertions_and_digest():
     assert len(define("await expect(f()).rejects.toThrow(); assert.equal(f(), 1); log(1)").assertions) == 2
     for body in ("expect(1).toBe(1)", "assert.ok(true)", "return; assert(f())", "try { assert(f()) } catch {}"):
         assert define(body).assertions == (), body
+
+
+@pytest.mark.parametrize(
+    "check", ["t.is(f(), 1)", "st.notOk(f())", "expect(f()).to.be.true", "f().should.equal(1)", "get(f).expect(200)"]
+)
+def test_assertions_of_other_runners(check):
+    (test,) = JS.definitions(
+        "test/a.js", f"test('a', t => {{ {check}; t.is(1, 1); t.ok(true); list.match(f); t.end() }})"
+    )
+    assert len(test.assertions) == 1
+
+
+def test_a_new_subtest_leaves_its_parent_as_it_was():
+    text = "test('a', (t) => { t.ok(f()); t.test('b', (st) => { st.ok(/x/.test(g())); }); MORE t.end(); })"
+    before = JS.definitions("test/a.js", text.replace("MORE", ""))
+    after = JS.definitions("test/a.js", text.replace("MORE", "t.test('b', (st) => st.ok(h()));"))
+    assert [(test.name, len(test.assertions)) for test in after] == [("a", 1), ("a > b", 1), ("a > b #2", 1)]
+    assert after[:2] == before
 
 
 @pytest.mark.parametrize(

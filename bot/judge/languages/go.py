@@ -1,12 +1,15 @@
 """Go, with `go test`."""
 
+import posixpath
 import re
+import shlex
 from collections.abc import Collection
 from importlib.resources import files
 
 from ast_grep_py import SgNode
 
 from judge.languages import trees
+from judge.languages.ci import ci_jobs
 from judge.languages.layout import code_role, file_name, is_fixture
 from judge.languages.protocol import Commands, Defaults, Excerpt, ProjectFiles
 from judge.languages.shell import find_call
@@ -75,12 +78,25 @@ class Go(TreeLanguage):
         return ""
 
     def defaults(self, project: ProjectFiles) -> Defaults | None:
-        if not project.paths & {"go.mod", "go.work"}:
+        source = next((name for name in ("go.work", "go.mod") if name in project.paths), None)
+        if source is None:
             return None
-        # Compiling the tests without running them fills the build cache once, for every run.
+        text = re.sub(r"//.*", "", project.read(source))
+        # `./...` does not reach into a workspace's other modules.
+        modules = _workspace_modules(text) if source == "go.work" else ["."]
+        flags, workflow = _flags_in_ci(project)
+        packages = " ".join([*flags, *(shlex.quote(f"{module}/...") for module in modules)])
         download = "" if "vendor/modules.txt" in project.paths else "go mod download && "
-        setup = download + "{ go test -exec true ./... || true; }"
-        return Defaults(setup=setup, test="go test ./...")
+        version = _version(text)
+        return Defaults(
+            # Compiling the tests without running them fills the build cache once, for every run.
+            setup=f"{download}{{ go test -exec true {packages} || true; }}",
+            setup_source=source,
+            test=f"go test {packages}",
+            test_source=", ".join(filter(None, (source, workflow))),
+            image=version and f"golang:{version}",
+            image_source=version and source,
+        )
 
     def expand(self, step: str, project: ProjectFiles) -> list[str] | None:
         return None
@@ -93,7 +109,9 @@ class Go(TreeLanguage):
 
         def script(words: Collection[str]) -> str:
             kept = [word for word in words if word.lstrip("-") not in ("failfast", "json")]
-            return call.script(["-json", "-count=1", *kept, "2>&1 | judge_go_report"])
+            # A pipe would lose the exit code.
+            report = '> "$JUDGE_OUT/go.log" 2>&1 && judge_go_report 0 || judge_go_report $?'
+            return call.script(["-json", "-count=1", *kept, report])
 
         options = None if call.moves else call.options(_SWITCHES, _VALUED)
         some = "" if options is None else script(['-run "$(judge_go_tests)"', *options, "$(judge_go_packages)"])
@@ -163,7 +181,8 @@ class Go(TreeLanguage):
         kept = {test.name for test in self.tests(root) if test.name in keep} if root else set()
         if root is None or not kept:
             return None
-        uses, declared = self.uses(root), self.declarations(root)
+        declared = self.declarations(root)
+        uses = trees.uses(declared)
         # TestMain runs from the base's file, and fills the base's variables.
         shared = {name for name, node in declared if node.kind() == "var_declaration"} & uses.get("TestMain", set())
         owned = {name for name, node in declared if node.kind() != "method_declaration"} - shared - {"TestMain"}
@@ -191,6 +210,26 @@ class Go(TreeLanguage):
             return None
         check = f'if got := len("{word}"); got != 0 {{\n\t\tt.Errorf("got %d, want 0", got)\n\t}}'
         return f"{text}\nfunc Test_{word}(t *testing.T) {{\n\t{check}\n}}\n"
+
+
+def _workspace_modules(go_work: str) -> list[str]:
+    uses = re.findall(r"(?m)^\s*use\s*(?:\(([^)]*)\)|(\S+))", go_work)
+    folders = [posixpath.normpath(word.strip('"`')) for use in uses for word in " ".join(use).split()]
+    return [folder if folder == "." else f"./{folder}" for folder in folders if not folder.startswith(("..", "/"))]
+
+
+def _version(manifest: str) -> str:
+    """The newest of its `go` and `toolchain` lines. Before 1.21 the `go` line did not say which Go is needed."""
+    minor = max(map(int, re.findall(r"(?m)^\s*(?:go\s+|toolchain\s+go)1\.(\d{1,3})", manifest)), default=0)
+    return f"1.{minor}" if minor >= 21 else ""
+
+
+def _flags_in_ci(project: ProjectFiles) -> tuple[list[str], str]:
+    """The flags that choose tests, if every `go test` in CI has them, and the workflow."""
+    calls = [(job.path, line) for job in ci_jobs(project) for line in job.commands if line.startswith("go test ")]
+    flags = [re.findall(r" (-short|-tags[= ][\w,]+)(?!\S)", line) for _, line in calls] or [[]]
+    shared = [flag for flag in flags[0] if all(flag in others for others in flags)]
+    return shared, calls[0][0] if shared else ""
 
 
 def _nodes(declared: list[tuple[str, SgNode]], names: set[str]) -> set[SgNode]:

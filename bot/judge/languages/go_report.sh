@@ -8,7 +8,8 @@ judge_go_tests() {
   echo "^($(cat /dev/null $JUDGE_TEST_FILES 2>/dev/null | sed -nE 's/^func ((Test|Example|Fuzz)[^ (]*).*/\1/p' | tr '\n' '|'))\$"
 }
 
-# Turns the output of `go test -json` into JUnit XML. A case's `file` is its package's folder in the tree.
+# Turns the output of `go test -json` into JUnit XML, and returns its exit code, which is $1.
+# A case's `file` is its package's folder in the tree.
 judge_go_report() {
   MODULES=$(go list -m -f '{{.Path}}={{.Dir}}' 2>/dev/null) LC_ALL=C awk '
     function get(key,  text) {
@@ -35,7 +36,7 @@ judge_go_report() {
       return found
     }
     function emit(package, test, result, message) {
-      if (result == "failure" || result == "error") { failed[package] = status = 1; print package, test, message }
+      if (result == "failure" || result == "error") { failed[package] = 1; print package, test, message }
       cases[++total] = "<testcase classname=" quote(test == "" ? "" : package) " name=" quote(test == "" ? package : test) \
         " file=" quote(folder(package)) ">" (result ? "<" result " message=" quote(message) "/>" : "") "</testcase>"
     }
@@ -64,10 +65,11 @@ judge_go_report() {
     }
     END {
       for (id in running) { split(id, names, SUBSEP); emit(names[1], names[2], "error", said[id] ? said[id] : "did not finish") }
-      if (!total) exit ("" in broken)
+      if (!total) exit
       print "<testsuite>" > ENVIRON["JUNIT_XML"]
       for (i = 1; i <= total; i++) print cases[i] > ENVIRON["JUNIT_XML"]
       print "</testsuite>" > ENVIRON["JUNIT_XML"]
-      exit status
-    }'
+    }' "$JUDGE_OUT/go.log"
+  rm -f "$JUDGE_OUT/go.log"
+  return "$1"
 }

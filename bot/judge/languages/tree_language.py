@@ -46,7 +46,7 @@ class Rule:
 class Test:
     name: str
     node: SgNode
-    body: Sequence[SgNode]  # all of it but its name
+    body: Sequence[SgNode]  # all of it but its name and its subtests
     disabled: bool = False
 
 
@@ -82,17 +82,11 @@ class TreeLanguage(ABC):
         """Findings that a rule cannot express."""
         return iter(())
 
-    def uses(self, root: SgNode) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {}
-        for name, node in self.declarations(root):
-            found.setdefault(name, set()).update(trees.identifiers(node))
-        return found
-
     def definitions(self, path: str, text: str) -> tuple[Definition, ...]:
         root = self.parse(path, text)
         if root is None:
             return ()
-        uses, found = self.uses(root), {}
+        uses, found = trees.uses(self.declarations(root)), {}
         texts = [(name, trees.strings(node)) for name, node in self.declarations(root)]
         for test in self.tests(root):
             words = trees.reachable({word for part in test.body for word in trees.identifiers(part)}, uses)
@@ -101,14 +95,15 @@ class TreeLanguage(ABC):
                 name=test.name,
                 line=line_of(test.node),
                 digest=hashlib.sha256("\n".join(map(trees.normal, test.body)).encode()).hexdigest()[:16],
-                assertions=tuple(
-                    trees.normal(check) for check in self.assertions(test.node) if _is_reached(check, test)
-                ),
+                assertions=tuple(trees.normal(check) for check in self._checks(test) if _is_reached(check, test)),
                 disabled=test.disabled,
                 words=frozenset(words),
                 strings=frozenset[str]().union(*strings),
             )
         return tuple(found.values())
+
+    def _checks(self, test: Test) -> list[SgNode]:
+        return [check for part in test.body for check in self.assertions(part)]
 
     def statements(self, path: str, text: str) -> tuple[str, ...]:
         root = self.parse(path, text)
@@ -165,7 +160,7 @@ class TreeLanguage(ABC):
         groups = [[value(cell) for cell in parts(row)] for row in of_kind(root, {"array", "object", "literal_value"})]
         for test in self.tests(root):
             assigned = of_kind(test.node, {"variable_declarator", "short_var_declaration"})
-            for check in self.assertions(test.node):
+            for check in self._checks(test):
                 words = trees.identifiers(check)
                 earlier = [node for node in assigned if line_of(node) <= line_of(check)]
                 inputs = [node for node in earlier if words & trees.identifiers(parts(node)[0])][-2:]

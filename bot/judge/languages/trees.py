@@ -146,6 +146,14 @@ def normal(node: SgNode) -> str:
     return "; ".join(normal_lines(node))
 
 
+def uses(declarations: Iterable[tuple[str, SgNode]]) -> dict[str, set[str]]:
+    """The words in the declarations of each name."""
+    found: dict[str, set[str]] = {}
+    for name, node in declarations:
+        found.setdefault(name, set()).update(identifiers(node))
+    return found
+
+
 def reachable(roots: Iterable[str], uses: dict[str, set[str]]) -> set[str]:
     """The roots, and every word that the declarations which they name use in turn."""
     found, pending = set(), list(roots)

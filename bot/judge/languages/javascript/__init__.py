@@ -1,0 +1,44 @@
+"""JavaScript and TypeScript, with `node --test`, Jest, Vitest, Mocha, AVA or tape."""
+
+from judge.languages.javascript import defaults, excerpts, images, layout, rules, runners, scripts, syntax
+from judge.languages.tree_language import TreeLanguage, any_kind
+from judge.model.contest import Role
+from judge.model.runs import Case
+
+
+class JavaScript(TreeLanguage):
+    name = "JavaScript"
+    suffixes: tuple[str, ...] = layout.SUFFIXES
+    image = f"node:{images.DEFAULT_MAJOR}"
+    dependency_folders: tuple[str, ...] = (
+        *("node_modules", ".npm", ".yarn", ".pnpm-store", "pnpm", "yarn", "corepack", ".bun", ".husky"),
+        *("node-compile-cache", "v8-compile-cache*"),
+    )
+    rules = rules.RULES
+    defines = {  # noqa: RUF012
+        "any": [
+            {"kind": "property_identifier", "inside": {"any": any_kind("method_definition", "pair")}},
+            {"kind": "property_identifier", "inside": {"inside": {"kind": "assignment_expression", "field": "left"}}},
+            {"kind": "shorthand_property_identifier_pattern"},
+        ]
+    }
+
+    role = staticmethod(layout.role)
+    runner_settings = staticmethod(layout.runner_settings)
+    defaults = staticmethod(defaults.defaults)
+    expand = staticmethod(scripts.expand)
+    recognise = staticmethod(runners.recognise)
+    prelude = staticmethod(runners.prelude)
+    parse = staticmethod(syntax.parse)
+    tests = staticmethod(syntax.tests)
+    assertions = staticmethod(syntax.assertions)
+    declarations = staticmethod(syntax.declarations)
+    functions = staticmethod(syntax.functions)
+    more_notes = staticmethod(syntax.more_notes)
+    excerpt = staticmethod(excerpts.excerpt)
+    plant = staticmethod(excerpts.plant)
+
+    def defined_name(self, case: Case, path: str) -> str | None:
+        file = (case.file or case.classname).removeprefix("./")
+        in_file = f"/{path}".endswith(f"/{file}") or file.endswith(f"/{path}")
+        return case.name if in_file or (file == "test" and self.role(path) is Role.TEST) else None
