@@ -25,6 +25,7 @@ from judge.prose import code
 from judge.ranking import decide
 from judge.runner.executor import Executor, Secrets
 from judge.runner.shards import Shard, encode_shard, read_shards
+from judge.runner.trees import Trees
 from judge.runner.workspaces import Workspaces
 from judge.sandbox import open_sandbox
 from judge.sandbox.protocol import Sandbox
@@ -107,8 +108,10 @@ def open_session(
         cache = Cache(cache_folder, os.environ.get("JUDGE_CACHE_KEY", "")) if cache_folder else None
         if cache:
             stack.callback(cache.prune)
+        trees = Trees(repository, contest.subject.base_commit)
+        stack.callback(trees.close)
         executor = Executor(
-            Workspaces(repository, planners[0].base, sandbox_for, settings.setup_timeout, progress),
+            Workspaces(trees, planners[0].base, sandbox_for, settings.setup_timeout, progress),
             sandbox_for,
             cache=cache,
             secrets=Secrets(

@@ -15,6 +15,8 @@ from judge.prose import code
 MAX_CHANGED_FILES = 10_000
 MAX_TEXT_BYTES = 16 * 1024 * 1024
 MAX_CHANGED_BYTES = 200 * 1024 * 1024
+_LINK = "120000"
+_LONGEST_TARGET = 1023
 _COMPARE = ("diff-tree", "-r", "-M", "-l1000", "--full-index", "--no-ext-diff", "--no-textconv")
 
 LineNumbers = tuple[tuple[int, ...], tuple[int, ...]]
@@ -59,16 +61,24 @@ def _check(repository: Repository, rows: list[_Row]) -> None:
         raise InputError(f"Changes {len(rows):,} files; the limit is {MAX_CHANGED_FILES:,}. Split it")
     for row in rows:
         parts = row.path.lower().split("/")
-        if {"", ".", "..", ".git"} & set(parts) or any(len(os.fsencode(part)) > 255 for part in parts):
+        refused = {"", ".", "..", ".git", *([".gitmodules"] if row.after and row.after.mode == _LINK else [])}
+        if refused & set(parts) or any(len(os.fsencode(part)) > 255 for part in parts):
             raise InputError(f"Has the path {code(row.path)}, which git would not check out. Rename it")
         if len(os.fsencode(row.path)) > 2048 or row.path.encode(errors="replace").decode() != row.path:
             raise InputError(f"The path {code(row.path)} is not UTF-8 or is over 2,048 bytes long. Rename it")
     sizes = repository.sizes({row.after for row in rows if row.after})
+    for row in rows:
+        if row.after and row.after.mode == _LINK and not _is_target(repository.blobs([row.after])[row.after].content):
+            raise InputError(f"The link {code(row.path)} has a target that git could not check out. Correct it")
     written = [sizes.get(row.after, 0) for row in rows if row.after]
     if sum(written) > MAX_CHANGED_BYTES:
         raise InputError(f"Its changed files are past the limit of {MAX_CHANGED_BYTES >> 20} MiB. Split it")
     if sum(size for size in written if size <= MAX_FILE_BYTES) > MAX_TEXT_BYTES:
         raise InputError(f"Its changed files to be read are past the limit of {MAX_TEXT_BYTES >> 20} MiB. Split it")
+
+
+def _is_target(content: bytes) -> bool:
+    return 0 < len(content) <= _LONGEST_TARGET and b"\0" not in content
 
 
 def _line_numbers(patch: bytes) -> dict[tuple[str, str], LineNumbers]:

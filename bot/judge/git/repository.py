@@ -1,11 +1,12 @@
 """A bare repository that only the judge writes, so no hook, filter or setting of anyone else's ever applies."""
 
 import base64
+import hashlib
 import os
 import re
 import shutil
 import subprocess
-import tempfile
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,10 +18,18 @@ from judge.prose import code
 
 MAX_FILE_BYTES = 2 * 1024 * 1024  # a larger file is run but not read
 SUBMODULE = "160000"
+ATTRIBUTES = "-text -ident -filter !working-tree-encoding"  # files are checked out as committed
 _OLDEST_GIT = (2, 38)  # `merge-tree --write-tree`
 _FETCH_SECONDS = 1800
 _KEPT_VARIABLES = ("GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "GIT_EXEC_PATH")
-_SETTINGS = {"gc.auto": "0", "maintenance.auto": "false", "core.bigFileThreshold": str(MAX_FILE_BYTES)}
+_SETTINGS = {
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    "core.bigFileThreshold": str(MAX_FILE_BYTES),
+    "core.fsync": "none",
+    "core.protectNTFS": "false",
+    "core.protectHFS": str(sys.platform == "darwin"),
+}
 
 
 @dataclass(frozen=True)
@@ -65,23 +74,26 @@ def ask_checkout(checkout: Path, *arguments: str) -> str | None:
 
 
 class Repository:
-    def __init__(self, folder: Path, checkout: Path | None = None) -> None:
+    def __init__(self, folder: Path, checkout: Path | None = None, object_format: str = "sha1") -> None:
         self.folder = folder
         self.checkout = checkout
+        self.object_format = object_format
+        self.modules: dict[str, Repository] = {}  # those of the base's submodules, by path
+        self.provided: set[str] = set()  # as a submodule: the commits that can be checked out
         self._entries: dict[str, dict[str, Entry]] = {}
         self._blobs: dict[Entry, Blob] = {}
 
     @classmethod
     def create(cls, folder: Path, checkout: Path | None = None, object_format: str = "sha1") -> Self:
         """A new, empty repository in `folder`, which leaving the `with` block removes."""
-        repository = cls(folder.resolve(), checkout)
+        repository = cls(folder.resolve(), checkout, object_format)
         version = re.search(rb"(\d+)\.(\d+)", _call(["version"], _environment()).stdout)
         if version and tuple(map(int, version.groups())) < _OLDEST_GIT:
             raise InfrastructureError(f"git {version[0].decode()} is too old. Install git 2.38 or later.")
         (folder / "info").mkdir(parents=True)
         repository.git("init", "-q", "--bare", "--template=", f"--object-format={object_format}")
-        # This file outranks any in a tree: files are checked out as committed, and no change can be hidden.
-        (folder / "info/attributes").write_text("* -text -ident -filter !working-tree-encoding !diff !merge\n")
+        # This file outranks any in a tree, so no change can be hidden.
+        (folder / "info/attributes").write_text(f"* {ATTRIBUTES} !diff !merge\n")
         return repository
 
     @classmethod
@@ -100,6 +112,8 @@ class Repository:
         (folder / "objects/info/alternates").write_bytes(os.fsencode(f"{common}/objects\n"))
         if Path(common, "shallow").exists():
             shutil.copy(Path(common, "shallow"), folder)
+        tags = ask_checkout(checkout, "show-ref", "--tags")
+        (folder / "packed-refs").write_bytes(os.fsencode(f"{tags}\n" if tags else ""))
         return repository
 
     def __enter__(self) -> Self:
@@ -138,10 +152,20 @@ class Repository:
             )
         return done.stdout
 
-    def fetch(self, url: str, refspecs: Sequence[str], token: str | None = None) -> None:
+    def fetch(self, url: str, refspecs: Sequence[str], token: str | None = None, *, tags: bool = False) -> None:
+        """With `tags`, those that lead into what was fetched come too."""
         credentials = base64.b64encode(f"x-access-token:{token}".encode()).decode()
         settings = {f"http.{url}.extraHeader": f"Authorization: Basic {credentials}"} if token else {}
-        arguments = ["fetch", "-q", "--force", "--no-tags", "--no-recurse-submodules", "--stdin", "--", url]
+        arguments = [
+            "fetch",
+            "-q",
+            "--force",
+            *(() if tags else ["--no-tags"]),
+            "--no-recurse-submodules",
+            "--stdin",
+            "--",
+            url,
+        ]
         done = self._run(arguments, os.fsencode("\n".join(refspecs)), settings, timeout=_FETCH_SECONDS)
         if done.returncode:
             raise InfrastructureError(
@@ -156,6 +180,24 @@ class Repository:
         if self.checkout:
             return ask_checkout(self.checkout, *arguments)
         return self._run(arguments).stdout.decode().strip() or None
+
+    def tags(self) -> dict[str, str]:
+        """Each tag's object by ref, and under `REF^{}` what an annotated one leads to."""
+        rows = os.fsdecode(self._run(["show-ref", "--tags", "--dereference"]).stdout).split("\n")
+        return {ref: target for target, _, ref in (row.partition(" ") for row in rows if row)}
+
+    def module(self, path: str, entry: Entry | None) -> "Repository | None":
+        """The submodule at `path`, if it can be provided at the commit that `entry` names."""
+        module = self.modules.get(path)
+        return module if module and entry and entry.mode == SUBMODULE and entry.id in module.provided else None
+
+    def store(self, blob: Blob) -> Entry:
+        """A file's entry. One that the judge wrote itself is added to the repository first."""
+        stored = hashlib.new(self.object_format, b"blob %d\0" % len(blob.content) + blob.content).hexdigest()
+        if blob.mode == SUBMODULE or len(blob.content) < blob.size or blob.id == stored:
+            return Entry(blob.mode, blob.id)
+        self.git("hash-object", "-w", "--stdin", stdin=blob.content)
+        return Entry(blob.mode, stored)
 
     def tree_of(self, commit: str) -> str:
         return self.git("rev-parse", f"{commit}^{{tree}}").decode().strip()
@@ -209,11 +251,3 @@ class Repository:
         """The ids that these files had before each of their last changes."""
         log = self.git("log", f"-{depth}", "--format=", "--raw", "--no-abbrev", "--no-renames", commit, "--", *paths)
         return frozenset(match.decode() for match in re.findall(rb"^:\d+ \d+ (\w+) ", log, re.MULTILINE))
-
-    def export(self, tree: str, folder: Path) -> None:
-        """Write a tree's files. `git archive` would obey the tree's `export-ignore`."""
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            env = {"GIT_INDEX_FILE": f"{scratch}/index", "GIT_WORK_TREE": str(folder)}
-            self.git("read-tree", tree, env=env)
-            self.git("-C", folder, "checkout-index", "--all", "--force", env=env)

@@ -18,7 +18,7 @@ _RETRY_PAUSES = (0, 2)
 def fetch_base(repository: Repository, site: Site, branch: str, commit: str = "") -> str:
     """The branch's tip, or `commit` where an earlier job has fixed it."""
     local = f"refs/bases/{branch}"
-    _fetch(repository, site, [f"{commit or f'refs/heads/{branch}'}:{local}"])
+    _fetch(repository, site, [f"{commit or f'refs/heads/{branch}'}:{local}"], tags=True)
     if tip := repository.resolve(local):
         return tip
     raise InfrastructureError(f"The base {code(branch)} is no commit. Choose another base.")
@@ -50,9 +50,9 @@ def fetch_acceptance(repository: Repository, site: Site, base_commit: str, entri
             _fetch(repository, site, [f"{ref}*:{ref}*" for ref in refs])
 
 
-def _fetch(repository: Repository, site: Site, refspecs: Sequence[str]) -> None:
+def _fetch(repository: Repository, site: Site, refspecs: Sequence[str], *, tags: bool = False) -> None:
     for pause in _RETRY_PAUSES:
         with suppress(InfrastructureError):
-            return repository.fetch(f"{site.url}.git", refspecs, site.token)
+            return repository.fetch(f"{site.url}.git", refspecs, site.token, tags=tags)
         time.sleep(pause)
-    return repository.fetch(f"{site.url}.git", refspecs, site.token)
+    return repository.fetch(f"{site.url}.git", refspecs, site.token, tags=tags)

@@ -123,7 +123,7 @@ class Executor:
         job = Job(
             command=in_directory(suite, f"{suite.prelude}\n{spec.command}"),
             timeout=self._limit(spec),
-            files=self._workspaces.files({**rest, **spec.overlay}),
+            files=self._workspaces.files(workspace, {**rest, **spec.overlay}),
             env={"JUDGE_TEST_FILES": " ".join(listed)}
             | ({"JUDGE_TRACE": "\n".join(spec.traced[:200])} if spec.traced else {}),
             trusted=spec.trusted,
@@ -133,7 +133,8 @@ class Executor:
         return self._secrets.mask(_as_run(completed, job.timeout))
 
     def _key(self, spec: RunSpec) -> str:
-        return digest(__version__, self._sandbox_for(spec.suite.image).identity, spec.key)
+        checkout = self._workspaces.trees.identity({**spec.code, **spec.overlay})
+        return digest(__version__, self._sandbox_for(spec.suite.image).identity, checkout, spec.key)
 
     def _cached(self, spec: RunSpec) -> Run | None:
         entry = self._cache.get(self._key(spec)) if self._cache else None

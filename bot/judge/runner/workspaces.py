@@ -13,12 +13,13 @@ from pathlib import Path, PurePosixPath
 
 from judge.evidence.base_files import BaseFiles
 from judge.evidence.suites import setup_for
-from judge.git import Repository
+from judge.git.checkout import Checkout
 from judge.git.repository import SUBMODULE
 from judge.languages import LANGUAGES, language_of, role_of
-from judge.model.contest import Role
+from judge.model.contest import Blob, Role
 from judge.model.runs import Overlay, Suite, overlay_digest
 from judge.prose import code as quoted
+from judge.runner.trees import Trees
 from judge.sandbox.protocol import File, Job, Sandbox, Workspace
 
 _DEPENDENCY_FOLDERS = (
@@ -49,23 +50,22 @@ def _tail(path: str) -> str:
 class Workspaces:
     def __init__(
         self,
-        repository: Repository,
+        trees: Trees,
         base: BaseFiles,
         sandbox_for: Callable[[str], Sandbox],
         timeout: float,
         progress: Callable[[str], None],
     ) -> None:
-        self._repository, self._base, self._sandbox_for = repository, base, sandbox_for
+        self.trees, self._base, self._sandbox_for = trees, base, sandbox_for
         self._timeout, self._progress = timeout, progress
         self._ready: dict[tuple[Suite, str], Workspace] = {}
+        self._checkouts: dict[Workspace, Checkout] = {}
         self._chosen: dict[tuple[Suite, str], tuple[Workspace, Overlay]] = {}
         self._locks: defaultdict[tuple[Suite, str], threading.Lock] = defaultdict(threading.Lock)
 
-    def files(self, overlay: Overlay) -> dict[str, File | None]:
-        """An overlay's content. A submodule's is never fetched."""
-        blobs = {path: blob for path, blob in overlay.items() if not blob or blob.mode != SUBMODULE}
-        large = self._repository.contents([b.id for b in blobs.values() if b and len(b.content) < b.size])
-        return {path: File(large.get(b.id, b.content), b.mode) if b else None for path, b in blobs.items()}
+    def files(self, workspace: Workspace, overlay: Overlay) -> dict[str, File | None]:
+        """What makes a workspace's tree, and its `.git`, hold `overlay`."""
+        return self.trees.change(self._checkouts[workspace], overlay)[1]
 
     def for_code(self, suite: Suite, code: Overlay) -> tuple[Workspace, Overlay]:
         """A workspace, and what must be laid over it to hold `code` with the base's tests."""
@@ -82,7 +82,7 @@ class Workspaces:
             return base, {}
         if self._serves(base, code):
             named = set(re.findall(r"[\w./-]+", suite.setup.replace("./", "")))
-            inputs = {path: blob for path, blob in code.items() if not _is_plain(path) or path in named}
+            inputs = {path: blob for path, blob in code.items() if not _is_plain(path, blob) or path in named}
             shared = self._prepared(suite, inputs)
             if not setup_failed(shared) and self._serves(shared, code):
                 return shared, inputs
@@ -118,20 +118,23 @@ class Workspaces:
 
     def _prepare(self, suite: Suite, held: Overlay) -> Workspace:
         sandbox = self._sandbox_for(suite.image)
-        setup = None
         if command := setup_for(suite, self._base, held):
             self._progress(f"Setting up{' a candidate' if held else ''}: {quoted(command, 80)}")
-            setup = Job(command=in_directory(suite, command), timeout=self._timeout, files=self.files(held))
         scratch = Path(tempfile.mkdtemp(prefix="judge-tree-"))
         try:
-            self._repository.export(suite.base_tree, scratch / "tree")
-            return sandbox.prepare(scratch / "tree", setup)
+            checkout, files = self.trees.change(self.trees.base(sandbox, scratch / "tree"), held)
+            setup = Job(command=in_directory(suite, command), timeout=self._timeout, files=files)
+            workspace = sandbox.prepare(scratch / "tree", setup if command or files else None)
+            self._checkouts[workspace] = checkout
+            return workspace
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _is_plain(path: str) -> bool:
+def _is_plain(path: str, blob: Blob | None) -> bool:
     """No set-up that only installs dependencies reads it."""
+    if blob and blob.mode == SUBMODULE:
+        return False
     return role_of(path) is Role.DOCS or (role_of(path) is Role.SOURCE and language_of(path) is not None)
 
 

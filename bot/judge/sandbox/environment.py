@@ -13,6 +13,7 @@ ROOT = "/judge"
 TREE = f"{ROOT}/tree"
 HOME = f"{ROOT}/home"
 OUT = f"{ROOT}/out"
+SHARED = f"{ROOT}/shared"
 CERTIFICATES = f"{ROOT}/certificates"
 USER = "judge"
 USER_ID = 1000

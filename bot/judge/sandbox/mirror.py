@@ -203,6 +203,8 @@ def _adopt(pristine: str, copy: str, path: str, index: Index) -> int:
 def _copy(source: str, target: str, mode: int) -> None:
     if stat.S_ISLNK(mode):
         os.symlink(os.readlink(source), target)
+        original = os.lstat(source)
+        os.utime(target, ns=(original.st_atime_ns, original.st_mtime_ns), follow_symlinks=False)
     elif stat.S_ISDIR(mode):
         os.mkdir(target)
         os.chmod(target, stat.S_IMODE(mode))
@@ -213,7 +215,7 @@ def _copy(source: str, target: str, mode: int) -> None:
                 writer.write(chunk)
             writer.flush()
             os.fchmod(writer.fileno(), stat.S_IMODE(mode))
-            # Bytecode and build tools recognise a source by this time.
+            # Bytecode, git and build tools recognise a source by this time.
             os.utime(writer.fileno(), ns=(original.st_atime_ns, original.st_mtime_ns))
 
 

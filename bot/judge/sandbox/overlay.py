@@ -27,6 +27,10 @@ def parents(path: str) -> list[str]:
     return [path[:index] for index, char in enumerate(path) if char == "/"]
 
 
+def in_git_folder(path: str) -> bool:
+    return ".git" in path.split("/")
+
+
 def permissions(file: File) -> int:
     return 0o755 if file.mode in ("100755", SUBMODULE) else 0o644
 
@@ -68,6 +72,8 @@ def _write(target: Path, file: File) -> None:
     else:
         target.write_bytes(file.content)
         target.chmod(permissions(file))
+    if file.modified:
+        os.utime(target, ns=(file.modified, file.modified), follow_symlinks=False)
 
 
 def _remove_bytecode(tree: Path, path: str) -> None:

@@ -14,6 +14,7 @@ class File:
 
     content: bytes
     mode: str = "100644"
+    modified: int | None = None  # in nanoseconds, where git's index has recorded it; else the time of laying
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +51,7 @@ class Workspace(Protocol):
 
     @property
     def written(self) -> frozenset[str]:
-        """The files that the set-up made or changed: relative in the tree, absolute elsewhere."""
+        """The files that the set-up made or changed: relative in the tree, absolute elsewhere, none in a `.git`."""
 
     def run(self, job: Job) -> Completed:
         """Run without the network, unless the settings grant it. Safe to call from several threads."""
@@ -66,6 +67,9 @@ class Sandbox(Protocol):
     @property
     def identity(self) -> str:
         """Changes when the toolchains, services, limits or passed variables do. Part of every cache key."""
+
+    def share(self, folder: Path) -> str:
+        """Let the jobs of later workspaces read one folder, which may be moved. Returns where they see it."""
 
     def prepare(self, tree: Path, setup: Job | None) -> Workspace:
         """Take over the folder `tree`, which may be moved or deleted, and run `setup` in it with the network."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from judge.sandbox import overlay
 from judge.sandbox.container.engine import Engine
-from judge.sandbox.environment import HOME, OUT, ROOT, TREE, USER, USER_ID
+from judge.sandbox.environment import HOME, OUT, ROOT, SHARED, TREE, USER, USER_ID
 from judge.sandbox.protocol import File
 from judge.sandbox.results import Outputs
 
@@ -29,7 +29,7 @@ class Upload:
     def add(self, path: str, file: File, owner: int = USER_ID) -> None:
         entry = tarfile.TarInfo(path.lstrip("/"))
         entry.uid = entry.gid = owner
-        entry.mode, entry.mtime = overlay.permissions(file), int(time.time())
+        entry.mode, entry.mtime = overlay.permissions(file), (file.modified or time.time_ns()) // 10**9
         if file.mode == overlay.SYMLINK:
             entry.type, entry.linkname = tarfile.SYMTYPE, overlay.link_target(file)
         elif file.mode == overlay.SUBMODULE:
@@ -50,8 +50,10 @@ class Upload:
             if path not in folders:
                 self.add(f"{root}/{path}", file)
 
-    def tree(self, tree: Path) -> None:
+    def tree(self, tree: Path, shared: Path | None) -> None:
         self.folder(ROOT, owner=0)
+        if shared:
+            self._archive.add(shared, SHARED.lstrip("/"), filter=_read_only)
         self.folder(HOME)
         self._archive.add(tree, TREE.lstrip("/"), filter=_as_the_job_user)
 
@@ -107,6 +109,13 @@ def download(engine: Engine, container: str, path: str) -> Outputs:
 def _as_the_job_user(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     entry.uid = entry.gid = USER_ID
     entry.uname = entry.gname = ""
+    return entry
+
+
+def _read_only(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    entry.mode = 0o755 if entry.isdir() else 0o644
     return entry
 
 

@@ -39,6 +39,7 @@ class ContainerSandbox:
         self.borrowed = environment.borrow(settings, trusted)
         self._activity = Activity()
         self.engine = Engine(self._activity)
+        self.shared: Path | None = None
         self._used = False
 
     @cached_property
@@ -46,6 +47,10 @@ class ContainerSandbox:
         names = [self.settings.image, *(service.image for service in self.settings.services)]
         images = [self.engine.image(name).id for name in names]
         return environment.identity(self.name, self.settings, self.borrowed, (images, self.settings.container_network))
+
+    def share(self, folder: Path) -> str:
+        self.shared = folder
+        return environment.SHARED
 
     def prepare(self, tree: Path, setup: Job | None) -> "ContainerWorkspace":
         self._used = True
@@ -67,6 +72,7 @@ class ContainerWorkspace:
         self._engine = sandbox.engine
         self._settings = sandbox.settings
         self._borrowed = sandbox.borrowed
+        self._shared = sandbox.shared
         self._activity = activity
         self._images: list[str] = []  # the last is the one in use
 
@@ -82,7 +88,7 @@ class ContainerWorkspace:
             ) as container:
                 accounts = archives.accounts(engine, container)
                 with archives.upload(engine, container) as upload:
-                    upload.tree(tree)
+                    upload.tree(tree, self._shared)
                     for path, file in accounts.items():
                         upload.add(path, file, owner=0)
                 self._commit(container)
@@ -134,7 +140,7 @@ class ContainerWorkspace:
         ours = (archives.PRELUDE, f"{CERTIFICATES}/", OUT)
         changed = caches.changed_files(self._engine, container)
         paths = (path for path in changed if not path.startswith(ours) and path not in (TREE, HOME, "/tmp"))
-        self.written = frozenset(path.removeprefix(f"{TREE}/") for path in paths)
+        self.written = frozenset(path.removeprefix(f"{TREE}/") for path in paths if not overlay.in_git_folder(path))
         self._commit(container)
 
     def _keep_caches(self, container: str) -> None:

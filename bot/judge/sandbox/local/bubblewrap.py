@@ -15,7 +15,18 @@ from pathlib import Path
 
 from judge.errors import InfrastructureError
 from judge.prose import code
-from judge.sandbox.environment import CERTIFICATES, HOME, OUT, ROOT, TREE, USER, USER_ID, certificates, job_variables
+from judge.sandbox.environment import (
+    CERTIFICATES,
+    HOME,
+    OUT,
+    ROOT,
+    SHARED,
+    TREE,
+    USER,
+    USER_ID,
+    certificates,
+    job_variables,
+)
 from judge.sandbox.local import cgroup, mounts, toolchains
 from judge.sandbox.local.watchdog import Watchdog
 from judge.sandbox.protocol import Job, Limit
@@ -79,14 +90,19 @@ class Bubblewrap:
         self._settings = settings
         self._trusted = trusted
         self._hidden = hidden
+        self._shared: list[str] = []
 
     def root(self, copy: Path) -> str:
         return ROOT
 
+    def share(self, folder: Path) -> str:
+        self._shared = ["--ro-bind", str(folder), SHARED]
+        return SHARED
+
     def launch(self, job: Job, copy: Path, size: int, given: Mapping[str, str], *, setup: bool) -> _Launch:
         online = setup or self._settings.test_network
         variables = toolchains.variables()
-        arguments = [self._program, *_ISOLATION]
+        arguments = [self._program, *_ISOLATION, *self._shared]
         for name, place in _WRITABLE.items():
             arguments += ["--bind", str(copy / name), place]
         arguments += self._view.arguments()

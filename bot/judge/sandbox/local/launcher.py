@@ -27,5 +27,8 @@ class Launcher(Protocol):
     def root(self, copy: Path) -> str:
         """Where a job sees its working copy."""
 
+    def share(self, folder: Path) -> str:
+        """Show a folder to every later job. Returns where they see it."""
+
     def launch(self, job: Job, copy: Path, size: int, given: Mapping[str, str], *, setup: bool) -> Launch:
         """Start a job, with the variables `given`, in a working copy that takes `size` bytes so far."""

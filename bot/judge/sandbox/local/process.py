@@ -33,6 +33,9 @@ class PlainProcess:
     def root(self, copy: Path) -> str:
         return str(copy)
 
+    def share(self, folder: Path) -> str:
+        return str(folder)
+
     def launch(self, job: Job, copy: Path, size: int, given: Mapping[str, str], *, setup: bool) -> _Launch:
         variables = {**toolchains.variables(), **{name: str(path) for name, path in certificates().items()}, **given}
         process = subprocess.Popen(

@@ -43,13 +43,20 @@ class LocalSandbox:
     def identity(self) -> str:
         return environment.identity(self.name, self.settings, self.borrowed, toolchains.fingerprint())
 
+    def share(self, folder: Path) -> str:
+        with _explained(), self._activity.task():
+            return self.launcher.share(Path(shutil.move(folder, self._new_folder() / "shared")))
+
     def prepare(self, tree: Path, setup: Job | None) -> "LocalWorkspace":
         with _explained():
-            with self._activity.task(), self._lock:
-                self._storage = self._storage or copies.make_storage()
-                workspace = LocalWorkspace(self, Path(tempfile.mkdtemp(dir=self._storage)), self._activity)
+            workspace = LocalWorkspace(self, self._new_folder(), self._activity)
             workspace.set_up(tree, setup)
         return workspace
+
+    def _new_folder(self) -> Path:
+        with self._activity.task(), self._lock:
+            self._storage = self._storage or copies.make_storage()
+            return Path(tempfile.mkdtemp(dir=self._storage))
 
     def close(self) -> None:
         self._activity.stop()
@@ -96,7 +103,9 @@ class LocalWorkspace:
     def _record_setup(self, setup: Completed, copy: Path, before: dict[str, mirror.Stamp]) -> None:
         after, size = apart(mirror.survey, copy)
         root = self._sandbox.launcher.root(copy)
-        changed = (path for path, stamp in after.items() if before.get(path) != stamp)
+        changed = (
+            path for path, stamp in after.items() if before.get(path) != stamp and not overlay.in_git_folder(path)
+        )
         self.written = frozenset(f"{root}{path}".removeprefix(f"{root}/tree/") for path in changed)
         if size - self._size > self._sandbox.settings.max_disk:  # sparse files and hard links grow when copied
             self.setup = replace(setup, exit_code=KILLED, limit="disk")
