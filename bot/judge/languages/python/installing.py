@@ -21,6 +21,8 @@ _DECLARES = re.compile(r"install_requires|extras_require|tests_require")
 _NEEDS_BUILDING = re.compile(
     r"ext[-_]modules|maturin|mesonpy|scikit[-_]build|pytest11|version[-_]file|write_to|project\.scripts|console_scripts"
 )
+_TOP_MODULE = re.compile(r"(?:src/)?\w+/(?:__init__|_*version_*)\.py")
+_READS_METADATA = re.compile(r"importlib(?:[._]| import )metadata|pkg_resources")
 _VERSION_FROM_GIT = re.compile(r"setuptools[-_]scm|hatch-vcs|use_scm_version")
 # What a command needs by its own words, in case a workflow installs it in a way that cannot be read.
 _CALLED = {
@@ -39,7 +41,7 @@ _UV_SETTINGS = 'export UV_PROJECT_ENVIRONMENT="$JUDGE_VENV" UV_PYTHON="$JUDGE_VE
 def _get(tool: str) -> str:
     """In an environment of its own, made outside the tree, where a version manager would obey `.python-version`."""
     return (
-        f"(mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool} && {tool}/bin/pip install -q {tool}"
+        f"(mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool} && {tool}/bin/pip install -q --no-compile {tool}"
         f" && ln -sf ../{tool}/bin/{tool} bin)"
     )
 
@@ -143,7 +145,7 @@ class _Installer:
         """pip's arguments for the project itself; none if its source on the path is enough."""
         pyproject, script, config = (read(self.project, name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))
         table, extras = self.table("project"), self.extras()
-        if not (script or "[options" in config or (table and (self.table("build-system") or "dynamic" in table))):
+        if not (script or "[options" in config or (table and ("[build-system]" in pyproject or "dynamic" in table))):
             # An application: a build tool could only guess at its packages.
             lists = (table.get("dependencies"), *map(self.offered_extras().get, extras))
             lines = [line for each in lists for line in strings(each)]
@@ -155,6 +157,9 @@ class _Installer:
             or "dependencies" in str(table.get("dynamic"))
             or _DECLARES.search(script + config)
             or _NEEDS_BUILDING.search(pyproject + script + config)
+            or any(
+                _READS_METADATA.search(read(self.project, p)) for p in filter(_TOP_MODULE.fullmatch, self.project.paths)
+            )
         )
         return ["-e", f".[{','.join(extras)}]" if extras else "."] if needed else []
 

@@ -25,6 +25,11 @@ _RUN = re.compile(
     r"\b(uv|poetry|pdm|pipenv) run"
     r"((?: +(?:(?:--(?:python|extra|group|only-group|with|resolution)|-p) +\S+|-(?!m )\S*))*) +"
 )
+# What leads to an environment other than the set-up's.
+_ELSEWHERE = re.compile(
+    r"(?:source|\.) \S*/activate *(?:;|&&) *|[^\s=]*env/bin/|(?<=\bpython3)\.\d+(?= -)"
+    r"|\b(?:(?:hatch|rye|pixi|conda|micromamba) run|xvfb-run)\b[^;&]*? (?=python|pytest|coverage)"
+)
 _CHOICE = re.compile(r"(?<!\S)(--extras?|-E|--group|--only-group|-G|--with|--only)[ =]+(\"[^\"]*\"|'[^']*'|\S+)")
 _PIP_VALUED = frozenset({"-r", "--requirement", "-c", "--constraint", "-i", "--index-url", "--extra-index-url", "-f"})
 _REQUIREMENT = re.compile(r"[A-Za-z][\w.-]*(?:\[[\w, -]*\])? *(?:[<>=!~;@].*)?|(?:git\+)?https://.*")
@@ -52,6 +57,8 @@ class Recipe:
             if own := re.fullmatch(r"(?:-e ?)?\./?(?:\[(.*)\])?", word):
                 self.extras += re.findall(r"[\w.-]+", own[1] or "")
                 self.installs_project, self.complete = True, self.complete or bool(own[1])
+            elif _is_local_package(word, project):
+                kept += ["-e", word]
             elif word == "--group":
                 self.groups.append(next(rest, ""))
             elif word in _PIP_VALUED:
@@ -80,6 +87,7 @@ class Recipe:
 
     def read(self, line: str, project: ProjectFiles, depth: int = 0) -> list[str]:
         """Takes in what a line installs, and returns its other steps as they run in the finished environment."""
+        line = _ELSEWHERE.sub("", line)
         steps, (before, links) = [], chain(line)
         for step in [line] if before or any(link.startswith("cd ") for link in links) else links:
             if run := _RUN.search(step):
@@ -107,6 +115,11 @@ class Recipe:
             self.steps.append(with_variables(step, variables))
 
 
+def _is_local_package(word: str, project: ProjectFiles) -> bool:
+    folder = word.removeprefix("./").partition("[")[0].rstrip("/")
+    return "/" in word and not project.paths.isdisjoint({f"{folder}/pyproject.toml", f"{folder}/setup.py"})
+
+
 def _words(text: str) -> list[str]:
     try:
         return shlex.split(re.split(r" (?:\|\|?|;|>) ", text)[0], comments=True)
@@ -129,7 +142,8 @@ def _from_tox(project: ProjectFiles, minor: int) -> Iterator[Recipe]:
             recipe = Recipe(tox.path, extras=[*environment.extras], groups=[*environment.groups])
             recipe.install(environment.deps, project)
             recipe.installs_project |= environment.installs_project
-            recipe.complete = not any(_SYNC.search(line) or _RUN.search(line) for line in environment.commands)
+            leaves_to_tool = any(_SYNC.search(line) or _RUN.search(line) for line in environment.commands)
+            recipe.complete = bool(recipe.installs or recipe.extras or recipe.groups) and not leaves_to_tool
             recipe.run([s for line in environment.commands for s in recipe.read(line, project)], environment.variables)
             yield recipe
 
@@ -161,8 +175,7 @@ def _from_job(job: CiJob, project: ProjectFiles) -> Recipe:
 def _from_make(project: ProjectFiles) -> Recipe:
     recipe = Recipe("Makefile")
     steps = [re.sub(r" +\$\{\w+\}", "", step) for step in recipe.read("make test", project)]
-    # A path into the maintainer's own environment leads nowhere here.
-    recipe.run([] if re.search(r"env/bin|docker|\$", str(steps)) else steps, {})
+    recipe.run([] if re.search(r"docker|\$", str(steps)) else steps, {})
     return recipe
 
 
