@@ -19,7 +19,7 @@ _LAUNCHERS = frozenset(
 _NOT_A_LAUNCH = frozenset({"install", "add", "pip", "remove", "sync"})
 _NEVER_SPLIT = frozenset({"exec", "exit", "return", "trap", "if", "for", "while", "until", "case"})
 _PASSES_ON = re.compile("|".join([*sorted(_LAUNCHERS), r"run|node|python[\d.]*|(?:ba)?sh"]))
-_HAS_SUBCOMMANDS = frozenset({"go", "make", "npm", "cargo", "ruff", "git"})
+_HAS_SUBCOMMANDS = frozenset({"go", "make", "npm", "cargo", "ruff", "git", "coverage"})
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def program_of(command: str) -> str:
     """What a person would call a command: `eslint` for `npx eslint .`, `lint.sh` for `sh lint.sh`."""
     words = [word.strip("\"'(){}") for word in command.split() if not _ASSIGNMENT.match(word)]
     words = [word for word in words if word and not word.startswith("-")]
-    while len(words) > 1 and _PASSES_ON.fullmatch(words[0].rpartition("/")[2]):
+    while len(words) > 1 and _PASSES_ON.fullmatch(words[0].rpartition("/")[2]) and words[1] != "report":
         words.pop(0)
     if not words or not re.fullmatch(r"[\w@./:+-]+", words[0]):
         return command

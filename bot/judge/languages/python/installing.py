@@ -34,6 +34,8 @@ _CALLED = {
 
 _HAS_PYTEST = "python3 -c 'import importlib.util as u; exit(not u.find_spec(\"pytest\"))'"
 _PIP = '"$JUDGE_VENV/bin/python" -m pip install -q'
+# With no tag to go by, the version would be lower than any that a dependency accepts.
+_VERSION_WITHOUT_TAG = "{ git describe --tags >/dev/null 2>&1 || export SETUPTOOLS_SCM_PRETEND_VERSION=9999.0.0; }"
 _ACTIVATE = 'export VIRTUAL_ENV="$JUDGE_VENV"'
 _UV_SETTINGS = 'export UV_PROJECT_ENVIRONMENT="$JUDGE_VENV" UV_PYTHON="$JUDGE_VENV/bin/python" UV_NO_CACHE=1'
 
@@ -41,8 +43,8 @@ _UV_SETTINGS = 'export UV_PROJECT_ENVIRONMENT="$JUDGE_VENV" UV_PYTHON="$JUDGE_VE
 def _get(tool: str) -> str:
     """In an environment of its own, made outside the tree, where a version manager would obey `.python-version`."""
     return (
-        f"(mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool} && {tool}/bin/pip install -q --no-compile {tool}"
-        f" && ln -sf ../{tool}/bin/{tool} bin)"
+        f"(mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool}"
+        f" && {tool}/bin/pip install -q --no-compile {tool} && ln -sf ../{tool}/bin/{tool} bin)"
     )
 
 
@@ -205,6 +207,6 @@ def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str,
     else:
         commands, sources = installer.pip()
     if _VERSION_FROM_GIT.search("".join(read(project, name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))):
-        commands.insert(0, "export SETUPTOOLS_SCM_PRETEND_VERSION=9999")
+        commands.insert(0, _VERSION_WITHOUT_TAG)
     stated = [recipe.source] if recipe.installs or recipe.extras or recipe.groups else []
     return " && ".join(commands), ", ".join(dict.fromkeys([*sources, *stated]))
