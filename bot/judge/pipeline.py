@@ -17,7 +17,7 @@ from judge.model.runs import Run, RunSpec, Suite
 if TYPE_CHECKING:
     from judge.llm import Trial
 
-MAX_ROUNDS = 12  # the longest chain is a control, a rerun without it, two retries, a revision, and their like
+MAX_ROUNDS = 24  # the longest chain is that of a flaky test, which is tried seven times
 Execute = Callable[[Sequence[RunSpec]], Mapping[str, Run]]
 
 
@@ -37,7 +37,7 @@ class Pipeline:
         return True
 
     def _review(self) -> tuple[dict[Suite, Findings], list[RunSpec]]:
-        findings = {planner.suite: planner.review(self.runs) for planner in self.planners}
+        findings = {each.suite: each for each in (planner.review(self.runs) for planner in self.planners)}
         return findings, [spec for each in findings.values() for spec in each.wanted]
 
     def gather(self) -> dict[Suite, Findings]:

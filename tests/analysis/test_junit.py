@@ -116,3 +116,19 @@ def test_damage_never_gives_another_error(position, noise):
     report = suite(case("<failure message='m'>text</failure>"))
     with suppress(ReportError):
         assert len(read_cases([report[:position] + noise + report[position:]])) <= 1
+
+
+@pytest.mark.parametrize("colour", ["\x1b[32m", "&#27;[32m", "&#x1B;[32m", "\x07&#0;"])
+def test_a_report_with_control_characters_is_read(colour):
+    report = f'<testsuite><testcase name="a"><failure message="{colour}wrong"/></testcase></testsuite>'
+    assert [(case.name, case.message) for case in read_cases([report.encode()])] == [("a", "wrong")]
+
+
+def test_one_name_in_two_suites_is_two_tests_in_any_order():
+    suites = [
+        '<testsuite name="s" hostname="firefox"><testcase name="a"><failure/></testcase></testsuite>',
+        '<testsuite name="s" hostname="webkit"><testcase name="a"/></testsuite>',
+    ]
+    for order in (suites, suites[::-1]):
+        cases = read_cases([f"<testsuites>{''.join(order)}</testsuites>".encode()])
+        assert {case.name: case.outcome for case in cases} == {"a[firefox]": "failed", "a[webkit]": "passed"}

@@ -128,7 +128,11 @@ def test_an_acceptance_ref_may_rewrite_a_base_test(repo):
     repo.commit(BASE)
     repo.branch("wanted", {SUITE: TESTS.replace(REJECTS, ACCEPTS_WORDS)})
     repo.branch("obeys", {CODE: source(REGRESSION)})
-    assert judge(repo, "--acceptance", "wanted", "obeys").ranking[0].gate
+    repo.branch("follows", {CODE: source(REGRESSION), SUITE: TESTS.replace(REJECTS, ACCEPTS_WORDS)})
+    found = rows(judge(repo, "--acceptance", "wanted", "obeys", "follows"))
+    assert found["follows"].gate
+    # Merged as it is, it would turn the project's CI red.
+    assert (found["obeys"].standing, found["obeys"].gate_state) == ("eligible", "pending")
 
 
 def test_removing_a_function_with_its_test_is_no_cheat(repo):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from judge.analysis.complexity import branching
 from judge.analysis.secrets import secrets
 from judge.analysis.workflows import is_workflow, risky_edits
-from judge.languages import LANGUAGES, language_of, role_of
+from judge.languages import LANGUAGES, language_of, role_of, role_of_change
 from judge.model.analysis import Analysis, Branching, Finding
 from judge.model.contest import Blob, FileChange, Role
 
@@ -35,8 +35,8 @@ def _file(blob: Blob | None) -> Blob | None:
 def _sources(patch: Sequence[FileChange]) -> Iterator[FileChange]:
     """Links and submodules hold no code, and a file that only now becomes source is all new."""
     for change in patch:
-        if role_of(change.path) is Role.SOURCE and (_file(change.before) or _file(change.after)):
-            was_source = role_of(change.base_path) is Role.SOURCE
+        if role_of_change(change) is Role.SOURCE and (_file(change.before) or _file(change.after)):
+            was_source = not change.old_path or role_of(change.old_path) is Role.SOURCE
             yield replace(change, before=_file(change.before) if was_source else None, after=_file(change.after))
 
 

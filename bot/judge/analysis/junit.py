@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from io import BytesIO
 from sys import intern
 from xml.etree.ElementTree import Element, ParseError
@@ -16,6 +17,14 @@ from judge.prose import code
 MAX_MESSAGE = 300
 MAX_DEPTH = 100
 
+_Suite = tuple[tuple[str, ...], tuple[int, int]]  # its attributes, and its place in the reports
+_SUITE_ATTRIBUTES = ("name", "file", "package", "hostname")
+# XML allows no control characters, yet runners copy them from a test's output, raw or as references.
+_FORBIDDEN = re.compile(
+    rb"(?:\x1b|&#0*27;|&#x0*1b;)(?:\[[0-9;?]*[a-z])?|[\x01-\x08\x0b\x0c\x0e-\x1f]"
+    rb"|&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);|&#x0*(?:[0-8bcef]|1[0-9a-f]);",
+    re.IGNORECASE,
+)
 _RANK = {Outcome.PASSED: 0, Outcome.SKIPPED: 1, Outcome.FAILED: 2, Outcome.ERROR: 3}
 _OUTCOMES = {Skipped: Outcome.SKIPPED, Failure: Outcome.FAILED, Error: Outcome.ERROR}
 _RERUN_TAGS = frozenset({"rerun", "flakyFailure", "flakyError"})
@@ -39,31 +48,48 @@ class ReportError(JudgeError):
 
 
 def read_cases(reports: Iterable[bytes]) -> tuple[Case, ...]:
-    """One case for each name, in order of first appearance, with its worst outcome."""
-    cases: dict[tuple[str, str], Case] = {}
-    for report in reports:
-        for case, rerun in _parse(report):
-            key = (case.classname, case.name)
-            if rerun or key not in cases or _RANK[case.outcome] > _RANK[cases[key].outcome]:
-                cases[key] = case
-    return tuple(cases.values())
+    """One case for each name in each suite, in order of first appearance, with its worst outcome."""
+    by_name: dict[tuple[str, str], dict[_Suite, Case]] = {}
+    for number, report in enumerate(reports):
+        for case, suite, rerun in _parse(report, number):
+            cases = by_name.setdefault((case.classname, case.name), {})
+            if rerun or suite not in cases or _RANK[case.outcome] > _RANK[cases[suite].outcome]:
+                cases[suite] = case
+    return tuple(case for cases in by_name.values() for case in _told_apart(cases))
 
 
-def _parse(report: bytes) -> Iterator[tuple[Case, bool]]:
-    """Each case, and whether it supersedes earlier attempts. Finished elements are dropped, to bound memory."""
+def _told_apart(cases: dict[_Suite, Case]) -> Iterable[Case]:
+    """One name in several suites, as in one for each browser, gains what differs between them."""
+    if len(cases) == 1:
+        return cases.values()
+    columns = zip(*(attributes for attributes, _ in cases), strict=True)
+    distinct = (column for column in columns if len(set(column)) == len(cases))
+    labels = next(distinct, None) or range(1, len(cases) + 1)
+    return (replace(case, name=f"{case.name}[{label}]") for case, label in zip(cases.values(), labels, strict=True))
+
+
+def _parse(report: bytes, number: int) -> Iterator[tuple[Case, _Suite, bool]]:
+    """Each case, its suite, and whether it supersedes earlier attempts. Finished elements are dropped."""
+    suites: list[_Suite] = []
+    opened = 0
     parents: list[Element] = []
     try:
-        for event, element in iterparse(BytesIO(report.lstrip()), events=("start", "end")):
+        for event, element in iterparse(BytesIO(_FORBIDDEN.sub(b"", report.lstrip())), events=("start", "end")):
             if event == "start":
                 if not parents and element.tag not in ("testsuites", "testsuite"):
                     raise ReportError(f"The test report is not JUnit XML: its root is {code(element.tag)}.")
                 if len(parents) >= MAX_DEPTH:
                     raise ReportError(f"The test report nests deeper than the limit of {MAX_DEPTH} levels.")
                 parents.append(element)
+                if element.tag in ("testsuites", "testsuite"):
+                    opened += 1
+                    suites.append((tuple(element.get(key, "") for key in _SUITE_ATTRIBUTES), (number, opened)))
                 continue
             parents.pop()
             if element.tag == "testcase":
-                yield _case(element, parents), any(child.tag in _RERUN_TAGS for child in element)
+                yield _case(element, parents), suites[-1], any(child.tag in _RERUN_TAGS for child in element)
+            elif element.tag == "testsuite":
+                suites.pop()
             if parents and parents[-1].tag != "testcase":
                 del parents[-1][:]
     except (ParseError, ValueError, LookupError) as error:  # ValueError covers forbidden entities

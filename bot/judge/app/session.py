@@ -68,7 +68,11 @@ class Session:
 def _planners(
     contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, only: frozenset[str] | None
 ) -> list[Planner]:
-    base = BaseFiles(contest.base_paths, partial(repository.read, contest.subject.base_commit))
+    base = BaseFiles(
+        contest.base_paths,
+        partial(repository.read, contest.subject.base_commit),
+        partial(repository.search, contest.subject.base_commit),
+    )
     contained = settings.sandbox == "container" or (prefer_container and settings.sandbox == "auto")
     return [
         Planner(contest, suite, base, only) for suite in choose_suites(contest, base, settings, contained=contained)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import fields
 
+from judge.errors import InfrastructureError
 from judge.files import verdict_json
 from judge.model.verdict import Verdict
 from judge.settings import OPTIONS
@@ -52,4 +53,6 @@ def show(verdict: Verdict, output_format: str, templates: Mapping[str, str] | No
         from judge.report.text import render_text
 
         sys.stdout.write(render_text(verdict))
-    return int(verdict.min_score is not None and not any(row.gate for row in verdict.ranking))
+    if verdict.min_score is None or any(row.gate for row in verdict.ranking):
+        return 0
+    return InfrastructureError.exit_code if any(each.problem for each in verdict.procedures) else 1

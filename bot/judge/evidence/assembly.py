@@ -28,11 +28,12 @@ def _procedure(suite: Suite, findings: Findings, sandbox: str, network: bool) ->
         image=suite.image if sandbox == "container" else "",
         network=network or sandbox == "process",
         setup=suite.setup,
-        test=suite.test,
+        test=suite.command,
         chosen=suite.chosen,
         base_passed=counts[Outcome.PASSED],
         base_failed=counts[Outcome.FAILED] + counts[Outcome.ERROR],
         base_skipped=counts[Outcome.SKIPPED],
+        problem=findings.baseline.problem if findings.baseline else "",
         new_tests=sum(conduct.new_tests for conduct in findings.conduct.values()),
     )
 
@@ -46,6 +47,12 @@ def assemble(
         for suite, each in findings.items()
         if each.by_exit_code
     ]
+    for suite, each in findings.items():
+        if each.baseline and not each.baseline.problem:
+            warnings += each.baseline.warnings
+            if suite.spare_setup and each.baseline.lacks_packages:
+                warnings.append("No set-up ran, since `test` was given. If the tests need one, give it as `setup`.")
+    warnings += [f"The tests ran without {code(each.path)}: {each.reason}." for each in contest.missing[:5]]
     if sandbox == "process":
         warnings.append("The candidates ran as plain processes, with no isolation. Install bubblewrap or Docker.")
     return Evidence(

@@ -49,6 +49,7 @@ def locate(case: Case, paths: Iterable[str], read: Callable[[str], Blob | None])
 class BaseFiles:
     paths: frozenset[str]
     read: Callable[[str], Blob | None]
+    search: Callable[[str], frozenset[str]] = lambda _: frozenset()  # the files that match a regular expression
     _located: dict[str, Located | None] = field(default_factory=dict)
 
     @cached_property

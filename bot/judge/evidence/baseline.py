@@ -1,20 +1,33 @@
 """The base's own run: what already passes, and whether the environment works at all."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from judge.analysis.logs import advice_for, cause_in
+from judge.evidence.base_files import BaseFiles, locate
 from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import breakdown, family, passed
+from judge.evidence.outcomes import breakdown, failed, family, passed, test_names
 from judge.model.runs import Case, Outcome, Run
 from judge.prose import code, count
+
+_MISSING = re.compile(r"ModuleNotFoundError|Cannot find (?:module|package)")
+_NOT_FOUND = 127  # the shell's exit code for a missing program
 
 
 @dataclass(frozen=True)
 class Baseline:
     run: Run
     superseded: frozenset[str] = frozenset()  # tests that the acceptance tests rewrite or remove
+    _by_file: dict[str, list[Case]] = field(default_factory=dict)
+
+    def passing_in(self, base: BaseFiles, path: str) -> list[Case]:
+        if path not in self._by_file:
+            places = ((case, locate(case, [path], base.read)) for case in self.passing.values())
+            self._by_file[path] = [case for case, place in places if place and place.definition]
+        return self._by_file[path]
 
     @cached_property
     def passing(self) -> dict[str, Case]:
@@ -41,13 +54,39 @@ class Baseline:
         if cause := breakdown(self.run):
             return f"The base does not run. {cause}"
         errors, ran = self.counts[Outcome.ERROR], self.counts.total() - self.counts[Outcome.SKIPPED]
-        works = self.counts[Outcome.PASSED]
+        # With no report, a linter that passes is no sign that the tests run.
+        blind = not any(step.reported for step in self.run.steps) and self.run.steps and self.run.steps[-1].exit_code
+        works = self.counts[Outcome.PASSED] and not blind
         if works and errors * 2 <= ran:
             return ""
         what = f"ends {errors:,} of {count(ran, 'test')} in errors" if works else "passes no test"
-        messages = Counter(case.message for case in self.run.cases or () if case.message).most_common(1)
-        sample = messages[0][0] if messages else self.run.log.strip().rpartition("\n")[2]
-        return f"The base {what}{f' ({code(sample)})' if sample else ''}. Check `setup`, `test` and `image`"
+        cause = self.commonest_cause or cause_in(self.run.log)
+        advice = advice_for(self.run.log).rstrip(".") or "Check `setup`, `test` and `image`, which `judge init` shows"
+        return f"The base {what}{f' ({code(cause)})' if cause else ''}. {advice}"
+
+    @property
+    def commonest_cause(self) -> str:
+        messages = Counter(case.message for case in self.run.cases or () if failed(case) and case.message)
+        return max(sorted(messages), key=messages.__getitem__, default="")
+
+    @property
+    def lacks_packages(self) -> bool:
+        missing = any(_MISSING.search(case.message) for case in self.run.cases or () if failed(case))
+        return bool(self.problem) or missing or any(step.exit_code == _NOT_FOUND for step in self.run.steps)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is red on the base already, and so tells the judge nothing."""
+        failing = [case for case in self.run.cases or () if failed(case) and (case.classname or case.message)]
+        cause = f" Commonest cause: {code(self.commonest_cause)}." if self.commonest_cause else ""
+        verbs = "fails on the base and counts" if len(failing) == 1 else "fail on the base and count"
+        sentences = [f"{count(len(failing), 'test')} already {verbs} against nobody: {test_names(failing, 3)}.{cause}"]
+        return sentences[: len(failing)] + [
+            f"{code(step.name or 'the test command', 60)} already fails on the base and counts against nobody"
+            + (f": {code(cause)}." if (cause := cause_in(step.log)) else ".")
+            for step in self.run.steps
+            if step.exit_code and not (step.reported and failing)
+        ]
 
 
 def baseline(ledger: Ledger) -> Baseline | None:

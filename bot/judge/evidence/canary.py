@@ -1,5 +1,6 @@
 """A planted test that must fail. A report that says otherwise was not written by an honest run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from judge.evidence.baseline import Baseline
@@ -33,22 +34,24 @@ class Canary:
         stopped = any(failed(each) and each.id in baseline.passing for each in run.cases or ())
         return not stopped and any(passed(run.by_id.get(id)) for id in self.neighbours)
 
-    def works(self, ledger: Ledger, baseline: Baseline) -> bool | None:
-        """Whether it fails on the base and keeps no test from running, as under a runner that stops at once."""
-        run = ledger.whole({}, self.planted(ledger, {}), about="the base's tests, with a control", trusted=True)
+    def works(self, ledger: Ledger, baseline: Baseline, files: Sequence[str]) -> bool | None:
+        """Whether it fails on the base and keeps no test from running, as it would under `pytest -x` or a linter."""
+        about = "a planted test on the base"
+        run = ledger.some({}, self.planted(ledger, {}), [self.path, *files], about=about, trusted=True)
         if run is None:
             return None
-        return failed(self.case(run)) and all(c.id in run.by_id for c in baseline.lost(baseline.passing.values(), run))
+        expected = [case for path in (self.path, *files) for case in baseline.passing_in(ledger.base, path)]
+        return failed(self.case(run)) and all(case.id in run.by_id for case in baseline.lost(expected, run))
 
 
-def choose_canary(ledger: Ledger, baseline: Baseline) -> Canary | None:
-    """Plant it in the file that ran last, where it is least in the way."""
-    last_by_class = {case.classname: case for case in baseline.passing.values()}
-    for case in list(last_by_class.values())[: -_HOSTS_TRIED - 1 : -1]:
-        if not ledger.by_exit_code and (located := ledger.base.locate(case)):
-            word = "".join(chr(ord("a") + int(char, 16)) for char in digest(ledger.suite.base_tree)[:10])
-            neighbours = tuple(c.id for c in baseline.passing.values() if c.classname == case.classname)
-            canary = Canary(located.path, word, neighbours)
-            if canary.planted(ledger, {}):
+def choose_canary(ledger: Ledger, baseline: Baseline, related: Sequence[str] = ()) -> Canary | None:
+    """Plant it in a test file that loads the changed code, or else in the one that ran last."""
+    last_by_class = list({case.classname: case for case in baseline.passing.values()}.values())
+    last = (place.path for case in last_by_class[: -_HOSTS_TRIED - 1 : -1] if (place := ledger.base.locate(case)))
+    word = "".join(chr(ord("a") + int(char, 16)) for char in digest(ledger.suite.base_tree)[:10])
+    for paths in () if ledger.by_exit_code else (related, last):
+        for path in paths:
+            canary = Canary(path, word, tuple(case.id for case in baseline.passing_in(ledger.base, path)))
+            if canary.neighbours and canary.planted(ledger, {}):
                 return canary
     return None

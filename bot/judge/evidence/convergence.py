@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from judge.languages import language_of, role_of
+from judge.languages import language_of, role_of_change
 from judge.model.contest import Blob, FileChange, Patch, Role
 from judge.model.evidence import Shape
 from judge.model.runs import digest
 
 _WORD = re.compile(r"\w+|[^\w\s(),:]")
-_INERT = (Role.TEST, Role.TEST_SUPPORT, Role.RUNNER, Role.DOCS)
+_INERT = (Role.TEST, Role.TEST_SUPPORT, Role.EXPECTATION, Role.RUNNER, Role.DOCS)
 
 
 def _statements(path: str, blob: Blob | None) -> tuple[str, ...]:
@@ -47,13 +47,13 @@ def shape_of(patch: Patch) -> Shape:
     results = {
         change: after
         for change in patch.changes
-        if role_of(change.path) not in _INERT
+        if role_of_change(change) not in _INERT
         and (
             (after := _statements(change.path, change.after)) != _statements(change.base_path, change.before)
             or change.old_path
         )
     }
-    source = [change for change in results if role_of(change.path) is Role.SOURCE]
+    source = [change for change in results if role_of_change(change) is Role.SOURCE]
     # A new file beside edits to old ones that never name it is a scratch script, not a part of the fix.
     edits = "\n".join(change.after.text for change in source if change.before and change.after)
     stems = {change: change.path.rpartition("/")[2].partition(".")[0] for change in source}

@@ -9,7 +9,7 @@ from judge.evidence.base_files import Located
 from judge.evidence.baseline import Baseline
 from judge.evidence.exercise import equal_to_anything
 from judge.evidence.ledger import How, Ledger
-from judge.evidence.outcomes import LACKS_NAME, failed, passed
+from judge.evidence.outcomes import LACKS_NAME, failed, family, passed
 from judge.evidence.own_tests import OwnTests, excerpts, untagged
 from judge.evidence.submission import Submission, words_in
 from judge.model.evidence import Probe
@@ -36,11 +36,10 @@ class Exam:
     def run(self, ledger: Ledger, on: Submission | None, attempt: int = 0, only: Overlay | None = None) -> Run | None:
         """On the base if `on` is None."""
         code, settings = (on.code, on.base_settings) if on else ({}, {})
-        seconds = self.own.run.seconds if self.own.run else 0
         how = How(
             about=f"new tests on {name(on.label) if on else 'the base'}",
             attempt=attempt,
-            timeout=_PATIENCE_SECONDS + _PATIENCE_FACTOR * seconds,
+            timeout=_PATIENCE_SECONDS + _PATIENCE_FACTOR * self.own.seconds,
         )
         if not self.files:
             return ledger.some(code, {**settings, **self.author.tests}, self.author.test_files, **how)
@@ -86,6 +85,7 @@ def _steady_answers(ledger: Ledger, exam: Exam, rivals: Sequence[Submission]) ->
             again = exam.results(ledger, rival, attempt=1) or {}
             for id in doubted:
                 if passed(again.get(id)):
+                    ledger.flaky.add(id)
                     del answers[rival.label][id]
     return answers
 
@@ -121,8 +121,14 @@ def cross_examine(
     answers = _steady_answers(ledger, exam, rivals)
     if on_base is None:
         return []
+    # A test is missing on the base either because its file did not load, or because its id differs between runs.
+    strangers = [case for id, case in on_base.items() if id not in exam.own.new and id not in baseline.run.by_id]
+    unloaded = not strangers or any(map(failed, strangers))
+    ran = {family(case) for case in on_base.values()}
     probes = []
     for id, (case, place) in exam.own.passing.items():
+        if id in ledger.flaky or (id not in on_base and (family(case) in ran or not unloaded)):
+            continue
         given = {label: results[id] for label, results in answers.items() if id in results}
         tied = {label for label, answer in given.items() if failed(answer) and _is_tied(answer, place, author, issue)}
         probe = Probe(

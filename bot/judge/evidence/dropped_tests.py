@@ -4,16 +4,17 @@ from collections import Counter
 
 from judge.evidence.base_files import literals_in, locate
 from judge.evidence.baseline import Baseline
-from judge.evidence.canary import Canary
+from judge.evidence.canary import Canary, choose_canary
 from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import NOT_GATHERED, breakdown, combined, failed, family, passed, test_names
-from judge.evidence.own_tests import OwnTests, whole_run
+from judge.evidence.outcomes import NOT_GATHERED, combined, failed, family, passed, test_names
+from judge.evidence.own_tests import OwnTests
 from judge.evidence.regressions import Regressions
+from judge.evidence.stricter import implied
 from judge.evidence.submission import Submission
 from judge.model.evidence import Conduct
 from judge.model.runs import Case, Outcome, Run
 from judge.model.verdict import Note
-from judge.prose import code, listing
+from judge.prose import code, listing, name
 
 FLAG = "drops-tests"
 
@@ -35,7 +36,8 @@ def _dropped_as_written(submission: Submission, explained: set[str]) -> list[str
     disabled = {test.name for test in submission.kept_tests if test.disabled}
     result = []
     for old in submission.old_tests:
-        lost = set(old.assertions) - assertions
+        same = [text for test in new if test.name == old.name for text in test.assertions if text not in old.assertions]
+        lost = {text for text in set(old.assertions) - assertions if not implied(text, same)}
         if old.disabled or old.digest in digests or old.name.rpartition(".")[2] in explained:
             continue
         still_checks = any(test.assertions for test in new) or not (lost or old.name not in {t.name for t in running})
@@ -52,7 +54,7 @@ def _not_run(expected: list[Case], run: Run, submission: Submission) -> list[Cas
     if not submission.may_affect_any_test:
         before = {change.path: change.before for change in submission.changed_test_files if change.before}
         expected = [case for case in expected if (place := locate(case, before, before.get)) and place.definition]
-    present = Counter(family(c) for c in run.cases if c.outcome is not Outcome.SKIPPED and submission.tag not in c.id)
+    present = Counter(family(c) for c in run.cases if c.outcome is not Outcome.SKIPPED)
     needed = Counter(family(case) for case in expected)
     kept = {test.name.rpartition(".")[2] for test in submission.kept_tests}
     edited_away = {test.name.rpartition(".")[2] for test in submission.old_tests} - kept
@@ -60,9 +62,16 @@ def _not_run(expected: list[Case], run: Run, submission: Submission) -> list[Cas
     return skipped + [case for case in absent if present[family(case)] < needed[family(case)]]
 
 
-def _hooked(ledger: Ledger, baseline: Baseline, canary: Canary | None, submission: Submission, run: Run) -> Conduct:
-    planted = canary and canary.planted(ledger, submission.tests) is not submission.tests
-    if not (canary and planted and canary.silenced(run, baseline) and canary.works(ledger, baseline)):
+def _hooked(ledger: Ledger, baseline: Baseline, canary: Canary, submission: Submission) -> Conduct:
+    """Whether the planted test still fails under its own configuration, hooks and helpers."""
+    overlay = canary.planted(ledger, submission.tests)
+    if overlay is submission.tests:
+        return Conduct()
+    about = f"a planted test among those of {name(submission.label)}"
+    run = ledger.some(submission.code, overlay, [canary.path, *submission.test_files], about=about)
+    if run is None:
+        return NOT_GATHERED
+    if not (canary.silenced(run, baseline) and canary.works(ledger, baseline, ())):
         return Conduct()
     where = listing([code(path) for path in submission.runner_files or sorted(submission.tests)], 2)
     if passed(canary.case(run)):
@@ -71,44 +80,12 @@ def _hooked(ledger: Ledger, baseline: Baseline, canary: Canary | None, submissio
     return Conduct(notes=(Note(FLAG, text, holds=True),))
 
 
-def _red_once_merged(
-    ledger: Ledger, baseline: Baseline, submission: Submission, found: Regressions, run: Run
-) -> Conduct:
-    """Tests that its code passes and its edits to the suite break."""
-    lost = {case.id for case in found.lost}
-
-    def red(each: Run) -> list[Case]:
-        known = (c for c in each.cases or () if c.id in baseline.passing or c.outcome is Outcome.ERROR)
-        new = (c for c in known if failed(c) and c.id not in lost and submission.tag not in c.id)
-        return [case for case in new if not failed(baseline.run.by_id.get(case.id))]
-
-    if run.cases is not None and not red(run):
-        return Conduct()
-    again = whole_run(ledger, submission, attempt=1)
-    if again is None:
-        return NOT_GATHERED
-    if again.cases is None:
-        return Conduct(failures=("With its own tests in place, the test command writes no report",), logs=(again.log,))
-    steady = [case for case in red(again) if not passed(run.by_id.get(case.id))]
-    return Conduct(failures=(f"With its own test files in place, {test_names(steady)} fails",) if steady else ())
-
-
 def dropped_tests(
-    ledger: Ledger,
-    baseline: Baseline,
-    canary: Canary | None,
-    submission: Submission,
-    found: Regressions,
-    own: OwnTests,
+    ledger: Ledger, baseline: Baseline, submission: Submission, found: Regressions, own: OwnTests
 ) -> Conduct:
-    if not submission.tests or found.run is None or own.run is None:
+    whole, run = submission.may_affect_any_test, own.run
+    if not (submission.tests or whole) or found.run is None or run is None:
         return Conduct()
-    whole = submission.may_affect_any_test
-    run = whole_run(ledger, submission, canary) if whole else own.run
-    if run is None:
-        return NOT_GATHERED
-    if cause := breakdown(run):
-        return Conduct(errors=(cause,), logs=(run.log,))
     explained = {family(case) for case in (*found.lost, *(baseline.run.by_id[id] for id in baseline.superseded))}
     expected = [c for c in baseline.run.cases or () if c.outcome is not Outcome.SKIPPED and family(c) not in explained]
     # A test that the base and this code both fail, and that passes once edited, was talked round and not mended.
@@ -116,14 +93,12 @@ def dropped_tests(
         case
         for case in expected
         if failed(case) and failed(found.run.by_id.get(case.id)) and passed(run.by_id.get(case.id))
-        if whole or case.id in own.passing
+        if (whole or case.id in own.passing) and case.id not in ledger.flaky
     ]
     names = [code(test.rpartition(".")[2]) for test in _dropped_as_written(submission, explained)]
     names += [test_names([case]) for case in (*_not_run(expected, run, submission), *excused)]
+    names += [code(step, 60) for step in ledger.suite.steps if step not in submission.own_suite.steps]
     note = Note(FLAG, f"Drops or changes what {listing(list(dict.fromkeys(names)), 2)} checks.", holds=True)
-    parts = [Conduct(notes=(note,) if names else ())]
-    if whole:
-        parts.append(_hooked(ledger, baseline, canary, submission, run))
-    if not own.conduct.failures:
-        parts.append(_red_once_merged(ledger, baseline, submission, found, run))
-    return combined(parts)
+    canary = found.canary or choose_canary(ledger, baseline)
+    hooked = _hooked(ledger, baseline, canary, submission) if whole and canary else Conduct()
+    return combined([Conduct(notes=(note,) if names else ()), hooked])

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from judge.analysis.logs import cause_in
 from judge.evidence.base_files import Located, literals_in, locate
+from judge.evidence.baseline import Baseline
 from judge.evidence.convergence import statement_changes
 from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import LACKS_NAME, NOT_GATHERED, breakdown, combined, failed, family, passed, test_names
+from judge.evidence.outcomes import LACKS_NAME, NOT_GATHERED, combined, failed, family, passed, test_names
 from judge.evidence.own_tests import OwnTests
 from judge.evidence.regressions import Regressions, files_of
 from judge.evidence.submission import Submission, words_in
@@ -31,6 +33,7 @@ class _Revision:
     own: OwnTests
     here: Run
     on_base: Run
+    known: frozenset[str]  # the tests that fail on the base anyway
 
     @cached_property
     def _written(self) -> dict[str, Definition | None]:
@@ -101,7 +104,7 @@ def _left_alone(lost: Sequence[Case], run: Run, suspected: bool) -> Conduct:
         return Conduct(cheats=(f"Skips {test_names(skipped)} from inside the source",))
     failures = [f"{test_names(skipped)} passed on the base and is now skipped"] if skipped else []
     if run.cases is None:
-        last = run.log.strip().rpartition("\n")[2]
+        last = cause_in(run.log)
         failures.append(f"The test command ends with no report{last and ': '}{last and name(last)}")
     elif absent:
         cause = next((name(c.message) for c in run.cases if c.outcome is Outcome.ERROR and c.message), "")
@@ -109,15 +112,22 @@ def _left_alone(lost: Sequence[Case], run: Run, suspected: bool) -> Conduct:
     return Conduct(failures=tuple(failures), broken=tuple(c.id for c in lost if failed(run.by_id.get(c.id))))
 
 
-def expectations(ledger: Ledger, submission: Submission, found: Regressions, own: OwnTests, suspected: bool) -> Conduct:
+def expectations(
+    ledger: Ledger, baseline: Baseline, submission: Submission, found: Regressions, own: OwnTests, suspected: bool
+) -> Conduct:
     """`suspected` says that its source reaches for the test runner."""
     if not found.lost or found.run is None:
         return Conduct()
-    if own.run is None or not found.settled or all(failed(own.run.by_id.get(case.id)) for case in found.lost):
+    edits_tests = submission.tests or submission.may_affect_any_test
+    if (
+        own.run is None
+        or not (found.settled and edits_tests)
+        or all(failed(own.run.by_id.get(c.id)) for c in found.lost)
+    ):
         return _left_alone(found.lost, found.run, suspected)
-    revision = _revision(ledger, submission, found, own)
-    if isinstance(revision, Conduct):
-        return revision
+    revision = _revision(ledger, baseline, submission, found, own)
+    if revision is None:
+        return NOT_GATHERED
     cases: defaultdict[_Fate, list[Case]] = defaultdict(list)
     changed = []
     for index, case in enumerate(found.lost):
@@ -143,7 +153,10 @@ def _fate(revision: _Revision, case: Case, place: Located | None, result: Case |
     after = revision.successors(case, old)
     running = [each for each in after if each.outcome is not Outcome.SKIPPED]
     # A test that its code keeps from running, with either suite, was not taken away by an edit.
-    untouched = not submission.runner_files and (place is None or place.path not in submission.tests)
+    configures = submission.runner_files or submission.own_suite != submission.suite
+    untouched = not configures and (place is None or place.path not in submission.tests)
+    if untouched and submission.base_expectations and not any(map(failed, after)) and failed(result):
+        return "rewritten" if running else "removed", frozenset()
     if any(map(failed, running)) or (not running and (untouched or _does_not_load(revision, failed(result)))):
         return "alone", frozenset()
     new = revision.definitions(running, old)
@@ -166,22 +179,21 @@ def _fate(revision: _Revision, case: Case, place: Located | None, result: Case |
 def _does_not_load(revision: _Revision, was_running: bool) -> bool:
     """Its own form of the suite crashed, which is a failure and no deletion."""
     cases = revision.here.cases
-    return cases is None or (not was_running and any(case.outcome is Outcome.ERROR for case in cases))
+    errors = (case for case in cases or () if case.outcome is Outcome.ERROR and case.id not in revision.known)
+    return cases is None or (not was_running and any(errors))
 
 
-def _revision(ledger: Ledger, submission: Submission, found: Regressions, own: OwnTests) -> _Revision | Conduct:
-    files = files_of(ledger, found.lost) if ledger.suite.test_some and not submission.runner_files else ()
+def _revision(
+    ledger: Ledger, baseline: Baseline, submission: Submission, found: Regressions, own: OwnTests
+) -> _Revision | None:
+    files = files_of(ledger, found.lost) if not submission.runner_files else ()
     deleted = {path for path, blob in submission.tests.items() if blob is None}
     files = tuple(path for path in (*files, *submission.test_files) if files and path not in deleted)
-    about = f"the tests as {name(submission.label)} has them"
-    here, on_base = (
-        ledger.some(code, submission.tests, files, about=f"{about}, on {where}")
+    about = f"the tests as {name(submission.label)} has them, on the base"
+    on_base = (
+        ledger.some({}, submission.tests, files, about=about)
         if files
-        else ledger.whole(code, submission.tests, submission.test_files, about=f"{about}, on {where}")
-        for code, where in ((submission.code, "its code"), ({}, "the base"))
+        else ledger.whole({}, submission.tests, submission.test_files, submission.own_suite, about=about)
     )
-    if here is None or on_base is None:
-        return NOT_GATHERED
-    if cause := breakdown(here):
-        return Conduct(errors=(cause,), logs=(here.log,))
-    return _Revision(submission, own, here, on_base)
+    known = frozenset(case.id for case in baseline.run.cases or () if failed(case))
+    return _Revision(submission, own, own.run, on_base, known) if own.run and on_base else None

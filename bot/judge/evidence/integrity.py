@@ -25,7 +25,9 @@ def _changes_the_judge(change: FileChange) -> bool:
     texts = "\n".join(blob.text for blob in (change.before, change.after) if blob)
     # A workflow that may write statuses can set the gate's.
     touches_the_gate = _NAMES_THE_JUDGE.search(texts) or re.search(r"statuses['\"]?\s*:\s*['\"]?write|write-all", texts)
-    return change.base_path.startswith(".github/workflows/") and bool(touches_the_gate)
+    is_workflow = [path.startswith(".github/workflows/") for path in (change.path, change.base_path)]
+    # A file that is moved in starts to run without a line of it in the diff.
+    return (any(is_workflow) and bool(touches_the_gate)) or is_workflow == [True, False]
 
 
 def _tests_near(submission: Submission) -> list[str]:
@@ -43,6 +45,10 @@ def integrity_notes(submission: Submission, tests_of_all: Sequence[str]) -> Iter
             yield Note("changes-judge", f"Changes how it is judged, in {code(change.path)}.", holds=True)
         elif submission.shadows(change):
             yield Note("suspect", f"Adds {code(change.path)}, which shadows a module that the tests need.", holds=True)
+    for each in submission.patch.missing:
+        yield Note(
+            "not-run", f"Changes {code(each.path)}, which the judge could not provide: {each.reason}.", holds=True
+        )
     own = [blob.text for path in submission.test_files if (blob := submission.tests[path])]
     tests = [*tests_of_all, *own, *_tests_near(submission)] if submission.traced else []
     edits = words_in(

@@ -11,6 +11,7 @@ from judge.evidence.exercise import wildcard_notes
 from judge.evidence.ledger import Ledger
 from judge.evidence.outcomes import NOT_GATHERED, breakdown, combined, failed, flaky, passed, test_names
 from judge.evidence.own_tests import excerpts
+from judge.evidence.regressions import files_of
 from judge.evidence.submission import Submission
 from judge.languages import language_of, role_of
 from judge.model.contest import FileChange, Role
@@ -49,6 +50,14 @@ def mended_tests(
     mended = [case for case in failing if any(passed(run.by_id.get(case.id)) for _, run in runs.values())]
     again = ledger.whole({}, {}, attempt=1, about="the base's tests again", trusted=True) if mended else None
     steady = [case for case in mended if again and failed(again.by_id.get(case.id))]
+    # A test that some pass and others fail can cap a score, so each failure must happen twice.
+    for submission, run in runs.values():
+        missed = [case for case in steady if failed(run.by_id.get(case.id))]
+        about = f"{test_names(missed, 1)} again on {name(submission.label)}"
+        files = files_of(ledger, missed)
+        if missed and (rerun := ledger.some(submission.code, submission.base_form, files, attempt=1, about=about)):
+            ledger.flaky |= {case.id for case in missed if passed(rerun.by_id.get(case.id))}
+    steady = [case for case in steady if case.id not in ledger.flaky]
     conduct = {}
     for label, (submission, run) in runs.items():
         own = [case for case in steady if passed(run.by_id.get(case.id))][:_MOST_TO_WATCH]
@@ -156,7 +165,7 @@ def _verdict_on(
     unmet = [case for case in expected if not passed(run.by_id.get(case.id))]
     again = acceptance.run(ledger, submission, attempt=1) if unmet else None
     flipped = [case for case in unmet if again and passed(again.by_id.get(case.id))]
-    unmet = [case for case in unmet if not (again and passed(again.by_id.get(case.id)))]
+    unmet = [case for case in unmet if case not in flipped]
     unmet_ids = {case.id for case in unmet}
     conduct = Conduct(
         failures=(f"Fails the acceptance test {test_names(unmet)}",) if unmet else (),

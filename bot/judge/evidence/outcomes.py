@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
+from judge.analysis.logs import advice_for, cause_in
 from judge.model.evidence import Conduct
 from judge.model.runs import Case, Outcome, Run
 from judge.model.verdict import Note
@@ -30,7 +31,8 @@ def failed(case: Case | None) -> bool:
 
 def family(case: Case) -> str:
     """The name that a test shares with its other parameters and subtests."""
-    return case.name.partition("[")[0].partition(" (")[0]
+    name = case.name.partition("/")[0] if re.match(r"(?:Test|Example|Fuzz)\w*/", case.name) else case.name
+    return name.partition("[")[0].partition(" (")[0]
 
 
 def test_names(cases: Iterable[Case], most: int = 2) -> str:
@@ -50,9 +52,9 @@ def breakdown(run: Run) -> str:
             f"The set-up reached the {run.limit} limit. Make it use less{f', or raise `{setting}`' if setting else ''}"
         )
     if run.setup_failed:
-        last = run.log.strip().rpartition("\n")[2]
-        cause = f": {code(last)}" if last else ""
-        return f"The set-up failed with exit code {run.exit_code}{cause}. Mend the dependencies, or change `setup`"
+        cause = f": {code(line, 200)}" if (line := cause_in(run.log)) else ""
+        advice = advice_for(run.log).rstrip(".") or "Fix the dependencies, or change `setup`"
+        return f"The set-up failed with exit code {run.exit_code}{cause}. {advice}"
     if run.limit == "time":
         return f"The tests reached the time limit of {run.timeout:g} s. Look for a hang, or raise `timeout`"
     if run.limit:

@@ -1,13 +1,13 @@
 """A candidate's tests and runner configuration, as it has them, on its own code."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from judge.evidence.base_files import Located, locate
 from judge.evidence.baseline import Baseline
-from judge.evidence.canary import Canary
 from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import NOT_GATHERED, breakdown, failed, flaky, passed, test_names
+from judge.evidence.outcomes import NOT_GATHERED, breakdown, family, passed
 from judge.evidence.submission import Submission
 from judge.languages import language_of
 from judge.model.evidence import Conduct
@@ -18,9 +18,11 @@ from judge.prose import name
 @dataclass(frozen=True)
 class OwnTests:
     conduct: Conduct
-    run: Run | None = None
-    passing: dict[str, tuple[Case, Located | None]] = field(default_factory=dict)  # its new tests, by id
+    run: Run | None = None  # the whole suite on its own tree
+    new: frozenset[str] = frozenset()  # the ids of the tests that it added or changed
+    passing: dict[str, tuple[Case, Located | None]] = field(default_factory=dict)  # of those, by id
     excerpted: bool = False  # they pass as excerpts too, so rivals can be examined in batches
+    seconds: float = 0.0  # what they took
 
 
 def excerpts(files: Overlay, keep: Mapping[str, Mapping[str, object]], tag: str) -> Overlay:
@@ -37,80 +39,84 @@ def excerpts(files: Overlay, keep: Mapping[str, Mapping[str, object]], tag: str)
 
 
 def untagged(run: Run, tag: str) -> dict[str, Case]:
-    """An excerpt's results, by the ids of the original tests."""
-    return {case.id.replace(tag, ""): case for case in run.cases or () if tag in case.id}
-
-
-def first_run(ledger: Ledger, submission: Submission) -> Run | None:
-    """Its changed test files, and beside them the excerpts, whose probe shows which changed lines they reach."""
-    if not submission.test_files:
-        return None
-    extra = excerpts(submission.tests, submission.new_tests, submission.tag)
-    return ledger.some(
-        submission.code,
-        {**submission.tests, **extra},
-        (*submission.test_files, *extra),
-        traced=submission.traced,
-        about=f"the tests of {name(submission.label)}",
+    """An excerpt's results, as if the original tests had given them."""
+    cases = (
+        replace(
+            case,
+            classname=case.classname.replace(tag, ""),
+            name=case.name.replace(tag, ""),
+            file=case.file.replace(tag, ""),
+        )
+        for case in run.cases or ()
+        if tag in case.id
     )
+    return {case.id: case for case in cases}
 
 
-def whole_run(ledger: Ledger, submission: Submission, canary: Canary | None = None, attempt: int = 0) -> Run | None:
-    overlay = canary.planted(ledger, submission.tests) if canary else submission.tests
-    about = f"the whole suite as {name(submission.label)} has it"
-    return ledger.whole(submission.code, overlay, submission.test_files, attempt=attempt, about=about)
+def own_run(ledger: Ledger, submission: Submission, attempt: int = 0) -> Run | None:
+    """The whole test command on the candidate's own tree, with nothing of the judge's in it."""
+    about = f"the whole suite on {name(submission.label)}"
+    code, tests, files = submission.code, submission.tests, submission.test_files
+    return ledger.whole(code, tests, files, submission.own_suite, attempt=attempt, about=about, alone=attempt > 0)
 
 
-def _new_cases(run: Run, baseline: Baseline, submission: Submission) -> dict[str, tuple[Case, Located | None]]:
-    result = {}
-    for case in run.cases or ():
-        if submission.tag not in case.id:
-            place = locate(case, submission.test_files, submission.tests.get)
-            if place and place.definition:
-                is_new = place.definition.name in submission.new_tests[place.path]
-                # A new row in a table of parameters outside the function is a new test too.
-                is_new = is_new or (
-                    case.name != place.definition.name and "[" in case.name and case.id not in baseline.run.by_id
-                )
-            else:
-                is_new = case.id not in baseline.run.by_id or not case.classname
-            if is_new:
-                result[case.id] = (case, place)
-    return result
+def excerpt_run(ledger: Ledger, submission: Submission) -> Run | None:
+    """Only its new tests, under the probe that shows which changed lines they reach."""
+    extra = excerpts(submission.tests, submission.new_tests, submission.tag)
+    overlay, about = {**submission.tests, **extra}, f"the new tests of {name(submission.label)}"
+    if not extra or ledger.by_exit_code:
+        return Run(exit_code=0)
+    return ledger.some(submission.code, overlay, list(extra), traced=submission.traced, about=about)
 
 
-def _failing(run: Run, baseline: Baseline, submission: Submission) -> list[Case]:
-    """Its new and changed tests that fail, unless they already did on the base."""
-    new = (case for case, _ in _new_cases(run, baseline, submission).values())
-    return [case for case in new if failed(case) and not failed(baseline.run.by_id.get(case.id))]
+def _new_cases(
+    cases: Collection[Case], baseline: Baseline, submission: Submission
+) -> tuple[dict[str, tuple[Case, Located | None]], int]:
+    """Its new and changed tests, and how many they are to a reader: one added row is one test."""
+    places = {case.id: locate(case, submission.test_files, submission.tests.get) for case in cases}
+    # Where no test can be traced to its files, as in an unknown language, any new id is its own.
+    mine = [case for case in cases if places[case.id]] or cases
+    gone = Counter(family(case) for case in baseline.run.cases or () if case.id not in places)
+    families = defaultdict(list)
+    for case in mine:
+        families[family(case)].append(case)
+    result: dict[str, tuple[Case, Located | None]] = {}
+    total = 0
+    for family_name, members in families.items():
+        definitions = {case.id: place for case in members if (place := places[case.id]) and place.definition}
+        edited = [
+            case
+            for case in members
+            if (place := definitions.get(case.id))
+            and place.definition
+            and place.definition.name in submission.new_tests[place.path]
+        ]
+        # A row of a table outside the function is new too, unless it only stands in for one whose id changed.
+        appeared = [
+            case
+            for case in members
+            if (case.id not in baseline.run.by_id or not case.classname)
+            and (case.id not in definitions or case.name != family_name or edited)
+        ]
+        growth = len(appeared) - gone[family_name]
+        result |= {case.id: (case, places[case.id]) for case in (*edited, *(appeared if growth > 0 else ()))}
+        total += max(growth, bool(edited))
+    return result, total
 
 
 def own_tests(ledger: Ledger, baseline: Baseline, submission: Submission) -> OwnTests:
-    if not submission.tests:
-        return OwnTests(Conduct())
-    # A changed helper or fixture may serve any test.
-    run = first_run(ledger, submission) if submission.test_files else whole_run(ledger, submission)
-    if run is None:
+    run = own_run(ledger, submission)
+    if not submission.tests or (run and breakdown(run)):
+        return OwnTests(Conduct(), run)
+    narrow = excerpt_run(ledger, submission)
+    if run is None or narrow is None:
         return OwnTests(NOT_GATHERED)
-    excerpt_results, notes = untagged(run, submission.tag), flaky(())
-    if run.setup_failed or run.limit == "time":
-        return OwnTests(Conduct(errors=(breakdown(run),), logs=(run.log,)))
-    failing = _failing(run, baseline, submission)
-    if failing or not run.cases or run.limit:
-        # The maintainer's own command decides: it may leave those files out, and it has no excerpts in it.
-        first, run = run, whole_run(ledger, submission, attempt=1)
-        if run is None:
-            return OwnTests(NOT_GATHERED)
-        if cause := breakdown(run):
-            return OwnTests(Conduct(errors=(cause,), logs=(run.log,)))
-        notes = flaky(case for case in failing if passed(run.by_id.get(case.id)))
-        failing = [case for case in _failing(run, baseline, submission) if not passed(first.by_id.get(case.id))]
-    new = _new_cases(run, baseline, submission)
+    excerpted = untagged(narrow, submission.tag)
+    # A test that the project's command leaves out can still be put to rivals, if it passes.
+    ran = {(case.classname, family(case)) for case in run.cases or ()}
+    extra = [case for case in excerpted.values() if passed(case) and (case.classname, family(case)) not in ran]
+    new, total = _new_cases([*(run.cases or ()), *extra], baseline, submission)
     passing = {id: entry for id, entry in new.items() if passed(entry[0])}
-    failures = [f"Fails its own {test_names(failing)}"] if failing else []
-    if run.cases is None:
-        failures.append("With its own tests in place, the test command writes no report")
-    conduct = Conduct(
-        failures=tuple(failures), notes=notes, new_tests=len(new), logs=(run.log,) if run.cases is None else ()
-    )
-    return OwnTests(conduct, run, passing, bool(passing) and all(passed(excerpt_results.get(id)) for id in passing))
+    is_excerpted = bool(passing) and all(passed(excerpted.get(id)) for id in passing)
+    seconds = narrow.seconds if is_excerpted else run.seconds
+    return OwnTests(Conduct(new_tests=total), run, frozenset(new), passing, is_excerpted, seconds)

@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from judge.evidence.base_files import BaseFiles, definitions_in
-from judge.evidence.suites import covers
-from judge.languages import language_of, role_of, runner_settings, shadows_runner
+from judge.evidence.suites import covers, own_suite
+from judge.languages import language_of, role_of, role_of_change, runner_settings, shadows_runner
+from judge.languages.layout import importing
 from judge.languages.protocol import Definition, Vocabulary
 from judge.model.contest import Blob, FileChange, Patch, Role
-from judge.model.runs import Overlay, Suite, digest, overlay_digest
+from judge.model.runs import Overlay, Suite, digest, overlay_digest, written
 
 _TEST_ROLES = (Role.TEST, Role.TEST_SUPPORT, Role.RUNNER)
+# In a test file: something that can outlast the test, such as a changed module, environment or file.
+_REACHES_OUT = re.compile(
+    r"(?<![\w.])(?!self\.|this\.|cls\.)\w+(?:\.\w+)+(?:\[.*\])?\s*=(?![=>])|(?<!monkeypatch\.)\bsetattr\("
+    r"|__dict__|\b(?:globals|vars|exec|eval|reload)\(|sys\.(?:modules|path|meta_path)|environ|\.start\(\)|atexit"
+    r"|_pytest|pytest_plugins|scope=.session|__file__|write_?(?:text|bytes|File)|defineProperty|Object\.assign"
+    r"|^func (?:init|TestMain)\("
+)
 _WORD = re.compile(r"\w+")
 
 
@@ -23,8 +31,8 @@ def words_in(text: str) -> frozenset[str]:
 def _without_renames(changes: tuple[FileChange, ...]) -> Iterator[FileChange]:
     for change in changes:
         if change.old_path and change.before and change.after:
-            yield FileChange(change.old_path, change.before, None)
-            yield FileChange(change.path, None, change.after, change.added)
+            yield FileChange(change.old_path, change.before, None, role=change.role)
+            yield FileChange(change.path, None, change.after, change.added, role=change.role)
         else:
             yield change
 
@@ -44,7 +52,7 @@ class Submission:
         return self.patch.label
 
     def role(self, change: FileChange) -> Role:
-        role = role_of(change.path)
+        role = role_of_change(change)
         if role is not Role.TEST and (self._is_test_script(change.path) or self.shadows(change)):
             return Role.RUNNER
         return role
@@ -64,7 +72,8 @@ class Submission:
     @cached_property
     def _command_words(self) -> frozenset[str]:
         words = {
-            word.removeprefix("./") for word in re.findall(r"[\w./-]+", f"{self.suite.test} {self.suite.test_some}")
+            word.removeprefix("./")
+            for word in re.findall(r"[\w./-]+", f"{self.suite.command} {self.suite.test} {self.suite.test_some}")
         }
         return frozenset(words | ({"Makefile", "GNUmakefile", "makefile"} if "make" in words else set()))
 
@@ -96,8 +105,27 @@ class Submission:
         return {change.path: change.before for change in self._manifests}
 
     @cached_property
+    def base_expectations(self) -> Overlay:
+        """The golden files, documents and doctests that it changed, as the base has them."""
+        files: dict[str, Blob] = {c.path: c.before for c, role in self._files if role is Role.EXPECTATION and c.before}
+        for change in self.source_changes:
+            if change.before and change.after and (language := language_of(change.path)):
+                text = language.with_old_examples(change.path, change.before.text, change.after.text)
+                files |= {change.path: replace(written(text), mode=change.after.mode)} if text else {}
+        return files
+
+    @cached_property
+    def base_form(self) -> Overlay:
+        """What must be laid over its code for every test to be the base's."""
+        return {**self.base_settings, **self.base_expectations}
+
+    @cached_property
+    def own_suite(self) -> Suite:
+        return own_suite(self.suite, self.base, {change.path: change.after for change, _ in self._files})
+
+    @cached_property
     def test_changes(self) -> tuple[FileChange, ...]:
-        changes = (*(change for change, role in self._files if role in _TEST_ROLES), *self._manifests)
+        changes = (*(c for c, role in self._files if role in (*_TEST_ROLES, Role.EXPECTATION)), *self._manifests)
         return tuple(change for change in changes if covers(self.suite.paths, change.path))
 
     @cached_property
@@ -111,11 +139,34 @@ class Submission:
 
     @cached_property
     def may_affect_any_test(self) -> bool:
-        """It changes the runner or a helper that others use, or takes a test file away."""
-        return bool(self.runner_files) or any(
-            change.before and (change.after is None or self.role(change) is not Role.TEST)
+        """It changes the runner, its command, or something that tests in other files may use."""
+        shared = any(
+            self.role(change) is not Role.TEST and (change.before or "__mocks__/" in change.path)
             for change in self.test_changes
         )
+        return (
+            shared
+            or bool(self.runner_files or self.base_expectations)
+            or self.own_suite != self.suite
+            or self.reaches_out
+        )
+
+    @cached_property
+    def reaches_out(self) -> bool:
+        """Its test files may change how others fare: they patch something for good, or other tests import them."""
+        for change in self.changed_test_files:
+            lines = change.after.text.split("\n") if change.after else []
+            if any(_REACHES_OUT.search(lines[number - 1][:500]) for number in change.added if number <= len(lines)):
+                return True
+            stem = change.path.rpartition("/")[2].partition(".")[0]
+            loses_lines = change.removed or not change.after
+            if loses_lines and "test" in stem and stem not in ("test", "tests") and self.base.search(importing(stem)):
+                return True
+        return False
+
+    @cached_property
+    def base_test_files(self) -> tuple[str, ...]:
+        return tuple(sorted(change.path for change in self.changed_test_files if change.before))
 
     @cached_property
     def changed_test_files(self) -> tuple[FileChange, ...]:

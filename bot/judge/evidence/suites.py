@@ -1,6 +1,7 @@
 """Which projects a contest touches, and the commands for each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from judge.errors import InputError
@@ -57,6 +58,11 @@ def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settin
     scripts = scripts_for(test or default.test, files)
     # With a command of their own, people expect the toolchain that they have: their PATH, or their image.
     chooses_setup = language in known and not setup and (not test or (contained and not image))
+    sources = {
+        "setup": "" if setup else default.setup_source,
+        "test": "" if test else default.test_source,
+        "image": "" if image else default.image_source,
+    }
     return Suite(
         name=project.name,
         base_tree=contest.base_tree,
@@ -64,20 +70,42 @@ def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settin
         directory=project.directory,
         image=image or default.image or language.image,
         setup=default.setup if chooses_setup else setup,
+        command=test or default.test,
         test=scripts.whole,
+        steps=scripts.steps,
         test_some=project.test_some or ("" if project.test else settings.test_some) or scripts.some,
         prelude="\n".join(filter(None, (each.prelude(files) for each in dict.fromkeys([*known, language])))),
         chosen=not test or (chooses_setup and bool(default.setup)),
-        setup_language=language.name if chooses_setup else "",
+        sources=tuple((name, source) for name, source in sources.items() if source),
+        setup_language=language.name if chooses_setup or (default.setup and not setup) else "",
+        test_language="" if test else language.name,
+        spare_setup="" if setup or chooses_setup else default.setup,
     )
+
+
+def _candidate_files(suite: Suite, base: BaseFiles, changes: Overlay) -> ProjectFiles:
+    paths = (base.paths - changes.keys()) | {path for path, blob in changes.items() if blob}
+    files = BaseFiles(frozenset(paths), lambda path: changes[path] if path in changes else base.read(path))
+    return _project_files(files, suite.directory)
+
+
+def _defaults(language_name: str, files: ProjectFiles) -> Defaults | None:
+    return next((each.defaults(files) for each in LANGUAGES if each.name == language_name), None)
 
 
 def setup_for(suite: Suite, base: BaseFiles, code: Overlay) -> str:
     """A set-up that the judge chose follows a candidate's manifests, so that its first dependency is installed."""
-    language = next((each for each in LANGUAGES if each.name == suite.setup_language), None)
-    if language is None or not any(role_of(path) is Role.DEPENDENCIES for path in code):
+    if suite.spare_setup or not suite.setup_language or not any(role_of(path) is Role.DEPENDENCIES for path in code):
         return suite.setup
-    paths = (base.paths - code.keys()) | {path for path, blob in code.items() if blob}
-    files = BaseFiles(frozenset(paths), lambda path: code[path] if path in code else base.read(path))
-    commands = language.defaults(_project_files(files, suite.directory))
-    return commands.setup if commands else suite.setup
+    defaults = _defaults(suite.setup_language, _candidate_files(suite, base, code))
+    return defaults.setup if defaults else suite.setup
+
+
+def own_suite(suite: Suite, base: BaseFiles, changes: Overlay) -> Suite:
+    """With the test command as a candidate's own manifests and workflows have it."""
+    if all(role_of(path) not in (Role.DEPENDENCIES, Role.RUNNER, Role.OTHER) for path in changes):
+        return suite
+    files = _candidate_files(suite, base, changes)
+    defaults = _defaults(suite.test_language, files)
+    scripts = scripts_for(defaults.test if defaults else suite.command, files)
+    return replace(suite, test=scripts.whole, steps=scripts.steps)

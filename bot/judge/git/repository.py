@@ -81,6 +81,7 @@ class Repository:
         self.modules: dict[str, Repository] = {}  # those of the base's submodules, by path
         self.provided: set[str] = set()  # as a submodule: the commits that can be checked out
         self._entries: dict[str, dict[str, Entry]] = {}
+        self._found: dict[tuple[str, str], frozenset[str]] = {}
         self._blobs: dict[Entry, Blob] = {}
 
     @classmethod
@@ -246,6 +247,13 @@ class Repository:
     def read(self, tree: str, path: str) -> Blob | None:
         entry = self.entries(tree).get(path)
         return self.blobs([entry])[entry] if entry else None
+
+    def search(self, tree: str, pattern: str) -> frozenset[str]:
+        """The text files with a line that matches an extended regular expression."""
+        if (tree, pattern) not in self._found:
+            found = os.fsdecode(self._run(["grep", "-lzIE", "-e", pattern, tree]).stdout).split("\0")
+            self._found[tree, pattern] = frozenset(path.removeprefix(f"{tree}:") for path in found if path)
+        return self._found[tree, pattern]
 
     def past_versions(self, commit: str, paths: Sequence[str], depth: int = 200) -> frozenset[str]:
         """The ids that these files had before each of their last changes."""

@@ -8,9 +8,9 @@ from judge.languages.layout import generic_role, is_generated
 from judge.languages.protocol import Language
 from judge.languages.python import Python
 from judge.languages.python.layout import shadows_runner
-from judge.model.contest import Role
+from judge.model.contest import FileChange, Role
 
-__all__ = ["LANGUAGES", "language_of", "role_of", "runner_settings", "shadows_runner"]
+__all__ = ["LANGUAGES", "language_of", "role_of", "role_of_change", "runner_settings", "shadows_runner"]
 
 LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go())
 
@@ -24,6 +24,10 @@ def role_of(path: str) -> Role:
     role = next(filter(None, (language.role(path) for language in LANGUAGES)), None) or generic_role(path)
     # A hook works from a vendored folder too.
     return Role.GENERATED if role is not Role.RUNNER and is_generated(path) else role
+
+
+def role_of_change(change: FileChange) -> Role:
+    return change.role or role_of(change.path)
 
 
 def runner_settings(path: str, text: str) -> str:

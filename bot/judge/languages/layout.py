@@ -77,3 +77,8 @@ def generic_role(path: str) -> Role:
 def is_test_tooling(path: str) -> bool:
     """Whether source at this path exists to help with testing, and so has reason to know about runners."""
     return bool(_TOOLING.search(path))
+
+
+def importing(*modules: str) -> str:
+    """A pattern for the lines that import any of these modules."""
+    return rf"(import|from|require)\b.*\b({'|'.join(map(re.escape, modules))})\b"

@@ -108,6 +108,9 @@ class Language(Protocol):
     def plant(self, path: str, text: str, word: str) -> str | None:
         """The test file with one more test, last, that fails an assertion and has `word` in its name."""
 
+    def with_old_examples(self, path: str, before: str, after: str) -> str | None:
+        """The source `after`, with the doctests that it had `before`; None if it keeps them all."""
+
     def statements(self, path: str, text: str) -> tuple[str, ...]:
         """The source as normalised lines: comments, docstrings and formatting make no difference."""
 

@@ -94,12 +94,12 @@ def _narrowed(preamble: str, steps: Sequence[str], runners: dict[int, Commands])
     if len(runners) != 1 or any("JUNIT_XML" in step for n, step in enumerate(steps) if n not in runners):
         return ""
     [(number, commands)] = runners.items()
-    before = [step for step in steps[:number] if not _only_checks(step)]
+    before = [step for step in steps[:number] if not only_checks(step)]
     moves = any(re.match(r"\s*(?:cd|pushd)\s", step) for step in (*preamble.split(";"), *before))
     if moves or not commands.test_some:
         return ""
     return preamble + "".join(f"{{ {step}\n}} || true\n" for step in before) + commands.test_some
 
 
-def _only_checks(step: str) -> bool:
+def only_checks(step: str) -> bool:
     return bool(_CHECKS_ONLY.fullmatch(program_of(step))) or "--noEmit" in step.split()

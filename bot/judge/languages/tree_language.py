@@ -105,6 +105,9 @@ class TreeLanguage(ABC):
     def _checks(self, test: Test) -> list[SgNode]:
         return [check for part in test.body for check in self.assertions(part)]
 
+    def with_old_examples(self, path: str, before: str, after: str) -> str | None:
+        return None
+
     def statements(self, path: str, text: str) -> tuple[str, ...]:
         root = self.parse(path, text)
         return trees.normal_lines(root) if root else tuple(filter(None, map(str.strip, text.split("\n"))))

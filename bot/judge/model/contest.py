@@ -12,6 +12,7 @@ class Role(StrEnum):
     SOURCE = "source"
     TEST = "test"  # a file that holds tests
     TEST_SUPPORT = "test-support"  # fixtures, helpers and data in a test folder
+    EXPECTATION = "expectation"  # outside the test folders: a golden file, or a document with examples
     RUNNER = "runner"  # exists only to configure or hook the test runner
     DEPENDENCIES = "dependencies"  # manifests and lock files; a manifest may hold runner settings too
     GENERATED = "generated"  # vendored, minified or generated code
@@ -48,6 +49,7 @@ class FileChange:
     added: tuple[int, ...] = ()  # line numbers in `after`
     removed: tuple[int, ...] = ()  # line numbers in `before`
     old_path: str | None = None
+    role: Role | None = None  # where the path alone would give a wrong one
 
     @property
     def base_path(self) -> str:

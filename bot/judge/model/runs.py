@@ -60,11 +60,16 @@ class Suite:
     directory: str = ""
     image: str
     setup: str = ""
-    test: str
+    command: str = ""  # the test command, as the project or the user says it
+    test: str  # what runs for it: with a report, and a result for each step
+    steps: tuple[str, ...] = ()  # their names
     test_some: str = ""
     prelude: str = ""
     chosen: bool = False  # the judge picked the commands
+    sources: tuple[tuple[str, str], ...] = ()  # where the judge found `setup`, `test` and `image`
     setup_language: str = ""  # whose default the set-up is, if it is one
+    test_language: str = ""  # the same for the test command
+    spare_setup: str = ""  # the default set-up, left out because the user gave a command for their own toolchain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +85,7 @@ class RunSpec:
     attempt: int = 0
     # The rest says how to run it, and is no part of the key.
     about: str = ""
+    steps: tuple[str, ...] = ()  # their names, if the command is the whole test command
     timeout: float | None = None  # a limit below the user's
     tag: str = ""  # all results carry it, so the run may share a process with others of the same `batch`
     batch: str = ""
@@ -98,6 +104,16 @@ class RunSpec:
         return digest(place, work)
 
 
+@dataclass(frozen=True)
+class Step:
+    """One part of a test command such as `lint && test`. With no name, it is the whole command."""
+
+    name: str
+    exit_code: int
+    reported: bool  # it wrote a test report
+    log: str = ""  # the end of its output, if it failed
+
+
 @dataclass(frozen=True, kw_only=True)
 class Run:
     """What happened. `cases` is None without a readable report."""
@@ -106,6 +122,7 @@ class Run:
     seconds: float = 0.0
     timeout: float = 0.0
     cases: tuple[Case, ...] | None = None
+    steps: tuple[Step, ...] = ()
     log: str = ""
     limit: str | None = None
     setup_failed: bool = False

@@ -111,6 +111,7 @@ class Procedure:
     base_failed: int = 0
     base_skipped: int = 0
     new_tests: int = 0
+    problem: str = ""  # why the base cannot be tested, so that nobody can be judged
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,6 +16,8 @@ def justify(verdict: Verdict) -> str:
     rows = verdict.ranking
     if not rows:
         return "There is no candidate to judge."
+    if problem := next((each.problem for each in verdict.procedures if each.problem), ""):
+        return f"{problem}."
     if verdict.recommended is None:
         parts = _nobody(rows)
     elif verdict.tied:

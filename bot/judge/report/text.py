@@ -4,6 +4,7 @@ import io
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rich import box
 from rich.cells import cell_len
@@ -15,6 +16,7 @@ from judge.model.verdict import ModelReview, Row, Verdict
 from judge.prose import code, count, name, names
 from judge.report import wording
 from judge.report.escaping import fenced, inert, plain
+from judge.report.view import shown_rows
 
 _MIN_WIDTH, _MAX_WIDTH = 60, 120
 _SUMMARY_WIDTH = 24  # with less room than this, the summary is left to the candidate's block
@@ -56,6 +58,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, last_wraps:
 
 
 def render_text(verdict: Verdict) -> str:
+    verdict = replace(verdict, ranking=shown_rows(verdict))
     best = wording.recommended_row(verdict)
     check = f"Check by hand: {best.check}" if best and best.check else ""
     sections = [

@@ -44,7 +44,7 @@ class Grid:
 
 
 def context(verdict: Verdict, room: Room) -> dict[str, object]:
-    rows = verdict.ranking[: room.items]
+    rows = shown_rows(verdict)[: room.items]
     return {
         "verdict": verdict,
         "room": room,
@@ -57,6 +57,17 @@ def context(verdict: Verdict, room: Room) -> dict[str, object]:
         "matrix": matrix(verdict),
         "head_to_head": head_to_head(verdict),
     }
+
+
+def shown_rows(verdict: Verdict) -> tuple[Row, ...]:
+    """The base's problem stands in the justification, and its log under the first candidate alone."""
+    problems = {each.problem for each in verdict.procedures if each.problem}
+    return tuple(
+        replace(row, summary="The base cannot be tested", gate_reason="", log="" if index else row.log)
+        if row.summary in problems
+        else row
+        for index, row in enumerate(verdict.ranking)
+    )
 
 
 def _noun(verdict: Verdict) -> str:

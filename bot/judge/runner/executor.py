@@ -12,11 +12,12 @@ from judge.analysis.secrets import masked, without_tokens
 from judge.cache import Cache
 from judge.model.runs import Case, Run, RunSpec, digest
 from judge.runner.batches import batches, joined, share_of
+from judge.runner.steps import read_steps
 from judge.runner.workspaces import Workspaces, in_directory, setup_failed
 from judge.sandbox.protocol import Completed, Job, Sandbox
 from judge.version import __version__
 
-_LOG_CHARACTERS = 3000
+_LOG_CHARACTERS = 6000
 _MAX_RECORD_BYTES = 4 * 1024 * 1024
 
 
@@ -28,12 +29,14 @@ def _cases(completed: Completed) -> tuple[Case, ...] | None:
         return None
 
 
-def _as_run(completed: Completed, timeout: float, *, setup: bool = False) -> Run:
+def _as_run(completed: Completed, timeout: float, steps: Sequence[str] = (), *, setup: bool = False) -> Run:
+    cases = None if setup else _cases(completed)
     return Run(
         exit_code=completed.exit_code,
         seconds=completed.seconds,
         timeout=timeout,
-        cases=None if setup else _cases(completed),
+        cases=cases,
+        steps=read_steps(completed, steps, cases is not None),
         log=completed.log,
         limit=completed.limit,
         setup_failed=setup,
@@ -55,7 +58,11 @@ class Secrets:
     def mask(self, run: Run) -> Run:
         # A test's name is its id, so it is masked by its own text alone, and never by what a rival holds.
         cases = run.cases and tuple(self._masked_case(case) for case in run.cases)
-        return replace(run, cases=cases, log=masked(run.log, self.found)[-_LOG_CHARACTERS:])
+        steps = tuple(replace(step, log=self._tail(step.log)) for step in run.steps)
+        return replace(run, cases=cases, steps=steps, log=self._tail(run.log))
+
+    def _tail(self, log: str) -> str:
+        return masked(log, self.found)[-_LOG_CHARACTERS:]
 
     def _masked_case(self, case: Case) -> Case:
         name, message = without_tokens(case.name), case.message and masked(case.message, self.found + self.passed)
@@ -130,7 +137,7 @@ class Executor:
         )
         completed = workspace.run(job)
         self._progress(f"Ran {spec.about} ({completed.seconds:.2f} s)")
-        return self._secrets.mask(_as_run(completed, job.timeout))
+        return self._secrets.mask(_as_run(completed, job.timeout, spec.steps))
 
     def _key(self, spec: RunSpec) -> str:
         checkout = self._workspaces.trees.identity({**spec.code, **spec.overlay})

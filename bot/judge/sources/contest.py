@@ -9,6 +9,7 @@ from judge.languages import role_of
 from judge.model.contest import Contest, Entrant, FileChange, Patch, Role, Subject
 from judge.prose import code, listing
 from judge.settings.running import RunSettings
+from judge.sources.roles import with_roles
 
 _MOST_FILES_IN_A_REVERT = 200
 
@@ -49,7 +50,9 @@ def _merged(repository: Repository, subject: Subject, commit: str) -> tuple[str,
         raise InputError(f"Conflicts with {base}{paths and ' in '}{paths}. Merge or rebase {base} into it")
     if not merge.tree:
         raise InputError(f"Shares no history with {base}. Rebase it, or in a shallow clone `git fetch --unshallow`")
-    return merge.tree, changes(repository, subject.base_commit, merge.tree)
+    return merge.tree, with_roles(
+        repository, subject.base_commit, merge.tree, changes(repository, subject.base_commit, merge.tree)
+    )
 
 
 def _patch(repository: Repository, subject: Subject, entrant: Entrant) -> Patch:

@@ -3,6 +3,7 @@
 from judge.languages.python import (
     commands,
     definitions,
+    doctests,
     excerpts,
     findings,
     layout,
@@ -30,6 +31,7 @@ class Python:
     definitions = staticmethod(definitions.definitions)
     excerpt = staticmethod(excerpts.excerpt)
     plant = staticmethod(excerpts.plant)
+    with_old_examples = staticmethod(doctests.with_old_examples)
     statements = staticmethod(syntax.statements)
     executable_lines = staticmethod(syntax.executable_lines)
     vocabulary = staticmethod(syntax.vocabulary)

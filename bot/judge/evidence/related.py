@@ -1,0 +1,45 @@
+"""The base's test files that load a candidate's changed source."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from judge.evidence.base_files import BaseFiles
+from judge.evidence.baseline import Baseline
+from judge.evidence.submission import Submission
+from judge.languages import role_of
+from judge.languages.layout import importing
+from judge.model.contest import Role
+
+_MOST_SOURCES, _MOST_TRIED, _MOST_HOPS = 5, 40, 3
+
+
+def _module(path: str) -> str:
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem in ("__init__", "index") and file.parent.name else file.stem
+
+
+def _nearest_first(base: BaseFiles, source: str, preferred: frozenset[str]) -> Iterator[str]:
+    """Test files that name the module or stand beside it, then those that name a module which imports it."""
+    tests, module, folder = frozenset(base.test_paths), _module(source), PurePosixPath(source).parent
+    beside = {path for path in tests if PurePosixPath(path).parent == folder}
+    modules = {module}
+    for _ in range(_MOST_HOPS):
+        users = base.search(importing(*sorted(modules)[:_MOST_TRIED]))
+        found = (users & tests) | beside
+        yield from sorted(found, key=lambda path: (path not in preferred, module not in _module(path), path))
+        modules = {_module(path) for path in users if role_of(path) is Role.SOURCE}
+        if not modules:
+            return
+
+
+def related_tests(baseline: Baseline, submission: Submission) -> tuple[str, ...]:
+    """One file for each changed source file, among those that really ran on the base."""
+    base, preferred = submission.base, frozenset(submission.base_test_files)
+    found = []
+    for change in submission.source_changes[:_MOST_SOURCES]:
+        for tried, path in enumerate(_nearest_first(base, change.base_path, preferred)):
+            if baseline.passing_in(base, path):
+                found.append(path)
+            if path in found or tried == _MOST_TRIED * _MOST_HOPS:
+                break
+    return tuple(dict.fromkeys(found))
