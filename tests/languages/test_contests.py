@@ -1,5 +1,7 @@
 """Whole contests in other languages, on the real toolchains and with default commands."""
 
+import json
+
 import pytest
 
 from judge.settings.file import SETTINGS_PATHS
@@ -104,3 +106,18 @@ def test_a_monorepo_runs_only_the_projects_that_the_contest_touches(repo):
     assert standings(together) == {"web": "eligible", "both": "failing"}
     assert together["rows"]["web"]["tests_total"] == alone["rows"]["web"]["tests_total"] + 1
     assert alone["rows"]["web"]["dimensions"]["correctness"]["score"] == 5
+
+
+@pytest.mark.parametrize("manager", ["pnpm@10.18.0", "yarn@1.22.22", "yarn@4.9.2"])
+def test_a_script_finds_its_package_manager_and_its_packages_offline(repo, manager):
+    require("npm")
+    name, version = manager.split("@")
+    pinned = {"devEngines": {"packageManager": {"name": name, "version": version}}}
+    # `semver` is a program of a dependency, which Yarn 4 keeps in an archive.
+    scripts = {"test": f"semver -r {version} $({name} --version) && {name} run unit", "unit": "node --test"}
+    manifest = {"type": "module", "scripts": scripts, "devDependencies": {"semver": "7.6.3"}, **pinned}
+    repo.commit(NODE | {"package.json": json.dumps(manifest), "test/slug.test.js": f"import 'semver';\n{NODE_TESTS}"})
+    repo.branch("fix", {"slug.js": NODE_FIX})
+    repo.branch("breaks", {"slug.js": NODE_FIX.replace(".toLowerCase()", "")})
+    verdict = repo.verdict("fix", "breaks")
+    assert standings(verdict)["breaks"] == "failing" and verdict["rows"]["fix"]["tests_passed"] >= 2

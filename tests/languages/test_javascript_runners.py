@@ -128,3 +128,12 @@ def test_a_script_sees_the_managers_variables_and_keeps_its_folder_to_itself(fol
     files = {"package.json": json.dumps({"config": {"port": "it's"}, "scripts": scripts}), "test/a": ""}
     assert execute(JS, folder, files, scripts_of(JS, files).whole)[0] == 0
     assert (folder / "tree/seen").read_text() == "test it's\n"
+
+
+def test_the_packages_of_a_monorepo_are_told_apart(folder):
+    files = project("npm test --workspaces", {}, workspaces=["libs/*"])
+    for name in "ab":
+        files[f"libs/{name}/package.json"] = '{"scripts": {"test": "mocha"}}'
+        files[f"libs/{name}/test/x.js"] = f'it("same", () => {{ if ("{name}" === "a") null.x; }});'
+    status, cases, _ = execute(JS, folder, files, scripts_of(JS, files).whole)
+    assert status and outcomes(cases) == {"libs/a/test/x.js::same": "TypeError", "libs/b/test/x.js::same": "passed"}

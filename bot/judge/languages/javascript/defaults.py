@@ -18,6 +18,7 @@ from judge.languages.javascript.manifest import (
     scripts_in,
     text_of,
 )
+from judge.languages.javascript.monorepos import member_patterns
 from judge.languages.javascript.scripts import reached
 from judge.languages.layout import is_generated
 from judge.languages.protocol import Defaults, ProjectFiles
@@ -50,7 +51,7 @@ def defaults(project: ProjectFiles) -> Defaults | None:
     ):
         return None
     jobs = _test_jobs(project, scripts)
-    is_monorepo = "workspaces" in manifest or "packages:" in text_of(project, "pnpm-workspace.yaml")
+    is_monorepo = bool(member_patterns(project))
     setup, setup_source = (
         _setup(project, manager, jobs) if packages or is_monorepo or manager.name != "npm" else ("", "")
     )

@@ -76,7 +76,7 @@ _LISTENED_TO = frozenset({"mocha", "ava", "tape"})
 
 _PRELUDE = """\
 echo 'export {{ default }} from "./reporter.cjs";' > "$JUDGE_OUT/reporter.mjs"
-export PATH="$PWD/node_modules/.bin:$PATH" INIT_CWD="$PWD" npm_package_json="$PWD/package.json"
+export PATH="node_modules/.bin:$PWD/node_modules/.bin:$PATH" INIT_CWD="$PWD" npm_package_json="$PWD/package.json"
 export npm_lifecycle_event=test npm_execpath="$(command -v {manager})" npm_node_execpath="$(command -v node)"
 export npm_config_fetch_retries=0 pnpm_config_fetch_retries=0 YARN_HTTP_RETRY=0
 export npm_config_update_notifier=false pnpm_config_verify_deps_before_run=false

@@ -1,11 +1,13 @@
 """The scripts in `package.json`, taken apart as the package manager would run them."""
 
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from judge.languages.javascript.manifest import manager_of, manifest_of, scripts_in, text_of
+from judge.languages.javascript.monorepos import called_in_members
 from judge.languages.protocol import ProjectFiles
 from judge.languages.shell import chain, find_call
 
@@ -34,28 +36,53 @@ class _Request:
     hooks: bool = True  # with its `pre` and `post` scripts
 
 
-def expand(step: str, project: ProjectFiles, depth: int = 0) -> list[str] | None:
+class _EndlessError(Exception):
+    """A script calls itself."""
+
+
+def expand(step: str, project: ProjectFiles) -> list[str] | None:
+    try:
+        return _in_members(step, project) or _expand(step, scripts_in(manifest_of(project)), project, ())
+    except _EndlessError:
+        return None
+
+
+def _in_members(step: str, project: ProjectFiles) -> list[str]:
+    """The steps of a script that is run in each package of a monorepo."""
+    name, members = called_in_members(step, project)
+    call = f"{manager_of(project).name} run {name}"
+    return [
+        f"( cd {shlex.quote(folder)} && {each} )"
+        for folder, manifest in members.items()
+        for each in _expand(call, scripts_in(manifest), project, ()) or ()
+    ]
+
+
+def _expand(step: str, scripts: Mapping[str, str], project: ProjectFiles, callers: tuple[str, ...]) -> list[str] | None:
     call = find_call(step, _CALLERS)
-    if call is None or not call.alone or call.tail.strip() or depth > _DEEPEST:
+    if call is None or not call.alone or call.tail.strip():
         return None
-    scripts = scripts_in(manifest_of(project))
     wrapper, _, program = call.head.rpartition(" ")
-    requests = _requests(program, [*call.arguments], scripts, project)
-    if not requests:
-        return None
-    steps = [each for request in requests for each in _steps(request, scripts)]
-    wrapper = wrapper.removesuffix("npx").strip()
+    steps = []
+    for request in _requests(program, [*call.arguments], scripts, project):
+        if request.name in callers or len(callers) > _DEEPEST:
+            raise _EndlessError
+        for each in _steps(request, scripts):
+            steps += _expand(each, scripts, project, (*callers, request.name)) or [each]
+    return _behind(wrapper.removesuffix("npx").strip(), steps) or None
+
+
+def _behind(wrapper: str, steps: list[str]) -> list[str]:
+    """Only a plain command means the same behind a wrapper, and coverage is of all the steps together."""
     if not wrapper:
         return steps
-    steps = [each for outer in steps for each in expand(outer, project, depth + 1) or [outer]]
-    # Only a plain command means the same behind a wrapper, and coverage is of all the steps together.
     if any(re.search(r"[;&|()$`\n]", each) for each in steps):
-        return None
+        return []
     if _SETS_VARIABLES.fullmatch(f"{wrapper} "):
         return [f"{wrapper} {each}" for each in steps]
     if len(steps) == 1 and _MEASURES_COVERAGE.fullmatch(f"{wrapper} "):
         return [f"{wrapper} {'env ' if re.match(r'[A-Za-z_0-9]+=', steps[0]) else ''}{steps[0]}"]
-    return None
+    return []
 
 
 def reached(scripts: Mapping[str, str], start: str = "test") -> dict[str, str]:
