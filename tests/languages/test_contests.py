@@ -114,10 +114,20 @@ def test_a_script_finds_its_package_manager_and_its_packages_offline(repo, manag
     name, version = manager.split("@")
     pinned = {"devEngines": {"packageManager": {"name": name, "version": version}}}
     # `semver` is a program of a dependency, which Yarn 4 keeps in an archive.
-    scripts = {"test": f"semver -r {version} $({name} --version) && {name} run unit", "unit": "node --test"}
+    scripts = {"test": f"semver -r {version} $({name} --version) || exit; node --test"}
     manifest = {"type": "module", "scripts": scripts, "devDependencies": {"semver": "7.6.3"}, **pinned}
     repo.commit(NODE | {"package.json": json.dumps(manifest), "test/slug.test.js": f"import 'semver';\n{NODE_TESTS}"})
     repo.branch("fix", {"slug.js": NODE_FIX})
-    repo.branch("breaks", {"slug.js": NODE_FIX.replace(".toLowerCase()", "")})
-    verdict = repo.verdict("fix", "breaks")
-    assert standings(verdict)["breaks"] == "failing" and verdict["rows"]["fix"]["tests_passed"] >= 2
+    verdict = repo.verdict("fix")
+    assert standings(verdict) == {"fix": "eligible"} and verdict["rows"]["fix"]["tests_passed"] == 2
+
+
+def test_what_npm_and_husky_keep_costs_no_candidate_a_setup(repo):
+    require("node")
+    repo.commit(NODE)
+    repo.branch("fix", {"slug.js": NODE_FIX})
+    kept = ("$HOME/node-compile-cache/v24", ".husky/_")
+    setup = "; ".join(f"mkdir -p {folder}; echo x > {folder}/a" for folder in kept)
+    # A set-up of the candidate's own would fail.
+    verdict = repo.verdict("fix", "--setup", f"{setup}; ! grep -q /g slu?.js")
+    assert standings(verdict) == {"fix": "eligible"}

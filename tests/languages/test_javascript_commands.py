@@ -135,7 +135,9 @@ def test_narrow_forms(step, some):
     assert some in JS.recognise(step, project({}, {"test/setup.js": ""})).test_some
 
 
-@pytest.mark.parametrize("step", ["node build.js", "eslint src test", "npm install jest", "node tools/jest.js"])
+@pytest.mark.parametrize(
+    "step", ["node build.js", "eslint src test", "npm install jest", "vitest bench", "node tools/jest.js"]
+)
 def test_what_is_no_runner(step):
     assert JS.recognise(step, project({"devDependencies": {"tape": "5"}}, {"build.js": ""})) is None
 
@@ -161,7 +163,29 @@ def test_runner_settings_are_all_that_the_test_script_reaches():
     assert {role_of(path) for path in files} == {Role.RUNNER}
 
 
-WORDS = st.sampled_from("npm run test a pnpm run-s * /(/ nyc mocha node -- && ; ' ( X=1 --bail -r".split())
+WORDS = st.sampled_from(
+    [
+        "npm",
+        "run",
+        "test",
+        "a",
+        "pnpm",
+        "run-s",
+        "*",
+        "/(/",
+        "nyc",
+        "mocha",
+        "node",
+        "--",
+        "&&",
+        ";",
+        "'",
+        "(",
+        "X=1",
+        "--bail",
+        "-r",
+    ]
+)
 
 
 @given(st.dictionaries(st.sampled_from(["test", "pretest", "a"]), st.lists(WORDS, max_size=6).map(" ".join)))

@@ -40,7 +40,10 @@ def _holds_dependencies(folder: str) -> bool:
 
 def _is_built(path: str) -> bool:
     """What a set-up wrote is no dependency, so it may come from the source: a compiled module, a bundle, a binary."""
-    return not _holds_dependencies(path.rpartition("/")[0]) and role_of(path) is not Role.DEPENDENCIES
+    folder, _, name = path.rpartition("/")
+    # A container lists an empty folder as it does a file.
+    is_dependency = _holds_dependencies(folder) or name in _DEPENDENCY_FOLDERS
+    return not is_dependency and role_of(path) is not Role.DEPENDENCIES
 
 
 def _tail(path: str) -> str:

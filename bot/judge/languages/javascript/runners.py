@@ -66,6 +66,7 @@ _RUNNERS = (
     _TAPE,
     _Runner(program="borp", switches=r"-[CT]|--(?:coverage|check-coverage|expose-gc)"),
 )
+_OTHER_SUBCOMMAND = re.compile(r"\bvitest (?:bench|list|related|typecheck)\b")
 # They take a runner's path as an argument: `node --experimental-vm-modules node_modules/jest/bin/jest.js`.
 _STARTERS = "node|tsx|ts-node|babel-node|dotenv|istanbul"
 # They may start a runner in ways that cannot be read from here.
@@ -97,6 +98,8 @@ def prelude(project: ProjectFiles) -> str:
 
 
 def recognise(step: str, project: ProjectFiles) -> Commands | None:
+    if _OTHER_SUBCOMMAND.search(step):
+        return None
     for runner in _RUNNERS:
         if call := _call_of(runner, step):
             return _commands(runner, call, project)

@@ -60,7 +60,8 @@ def _links(named: list[Path], shown: set[Path]) -> list[str]:
 
 def _blanked(paths: Iterable[Path]) -> list[str]:
     present = sorted({path for path in paths if os.access(path, os.F_OK) and not path.is_symlink()})
-    return [word for path in present for word in ("--ro-bind", os.devnull, str(path))]
+    # Under `--ro-bind` a device cannot be opened, and Yarn stops at a settings file that it cannot read.
+    return [word for path in present for word in ("--dev-bind", os.devnull, str(path))]
 
 
 def files(paths: Iterable[Path]) -> list[str]:
