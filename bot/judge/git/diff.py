@@ -70,6 +70,8 @@ def _check(repository: Repository, rows: list[_Row]) -> None:
     for row in rows:
         if row.after and row.after.mode == _LINK and not _is_target(repository.blobs([row.after])[row.after].content):
             raise InputError(f"The link {code(row.path)} has a target that git could not check out. Correct it")
+        if row.after and not row.after.id.strip("0"):
+            raise InputError(f"The submodule {code(row.path)} names no commit. Correct it")
     written = [sizes.get(row.after, 0) for row in rows if row.after]
     if sum(written) > MAX_CHANGED_BYTES:
         raise InputError(f"Its changed files are past the limit of {MAX_CHANGED_BYTES >> 20} MiB. Split it")

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Self
 
 from judge.errors import InfrastructureError, InputError
+from judge.git.program import ask_checkout, call, complaint, environment
+from judge.git.remotes import Remote
 from judge.model.contest import Blob
 from judge.prose import code
 
@@ -21,7 +23,17 @@ SUBMODULE = "160000"
 ATTRIBUTES = "-text -ident -filter !working-tree-encoding"  # files are checked out as committed
 _OLDEST_GIT = (2, 38)  # `merge-tree --write-tree`
 _FETCH_SECONDS = 1800
-_KEPT_VARIABLES = ("GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "GIT_EXEC_PATH")
+_UNATTENDED = {
+    "core.sshCommand": "ssh -o BatchMode=yes -o ConnectTimeout=20",
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "60",
+}
+# The system's own words end a line. A server's disk is not ours.
+_NO_SPACE = re.compile(rb"(?m)^(?!remote:).*(No space left on device|Out of diskspace|Disk quota exceeded)\)?$")
+_PARTIAL = (
+    "The repository is a partial clone (made with `--filter`), and lacks files that are needed. "
+    "Run `git fetch --refetch --no-filter` in it, or use a full clone."
+)
 _SETTINGS = {
     "gc.auto": "0",
     "maintenance.auto": "false",
@@ -46,38 +58,13 @@ class Merge:
     conflicts: tuple[str, ...] = ()
 
 
-def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name in _KEPT_VARIABLES}
-
-
-def _call(
-    arguments: Sequence[str | Path], env: Mapping[str, str], stdin: bytes = b"", timeout: float | None = None
-) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(
-            ["git", *arguments], input=stdin, env=env, capture_output=True, timeout=timeout, check=False
-        )
-    except FileNotFoundError:
-        raise InfrastructureError("git is not installed. Install git 2.38 or later.") from None
-    except subprocess.TimeoutExpired:
-        raise InfrastructureError(f"git did not finish in {timeout} s. Try again.") from None
-
-
-def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
-    return code(done.stderr.decode(errors="replace"), 300)
-
-
-def ask_checkout(checkout: Path, *arguments: str) -> str | None:
-    """Ask the user's own repository a question that changes nothing. None if it says no."""
-    done = _call(["-C", checkout, *arguments], _environment())
-    return os.fsdecode(done.stdout).rstrip("\n") if done.returncode == 0 else None
-
-
 class Repository:
     def __init__(self, folder: Path, checkout: Path | None = None, object_format: str = "sha1") -> None:
         self.folder = folder
         self.checkout = checkout
         self.object_format = object_format
+        self.remote: Remote | None = None  # where it came from
+        self.lender: Path | None = None  # the user's git folder whose objects it reads
         self.modules: dict[str, Repository] = {}  # those of the base's submodules, by path
         self.provided: set[str] = set()  # as a submodule: the commits that can be checked out
         self._entries: dict[str, dict[str, Entry]] = {}
@@ -88,7 +75,7 @@ class Repository:
     def create(cls, folder: Path, checkout: Path | None = None, object_format: str = "sha1") -> Self:
         """A new, empty repository in `folder`, which leaving the `with` block removes."""
         repository = cls(folder.resolve(), checkout, object_format)
-        version = re.search(rb"(\d+)\.(\d+)", _call(["version"], _environment()).stdout)
+        version = re.search(rb"(\d+)\.(\d+)", call(["version"], environment()).stdout)
         if version and tuple(map(int, version.groups())) < _OLDEST_GIT:
             raise InfrastructureError(f"git {version[0].decode()} is too old. Install git 2.38 or later.")
         (folder / "info").mkdir(parents=True)
@@ -100,22 +87,37 @@ class Repository:
     @classmethod
     def borrow(cls, folder: Path, checkout: Path) -> Self:
         """A new repository that reads the objects and refs of `checkout`, and writes nothing there."""
-        done = _call(
+        done = call(
             ["-C", checkout, "rev-parse", "--path-format=absolute", "--show-object-format", "--git-common-dir"],
-            _environment(),
+            environment(),
         )
         if done.returncode:
             raise InputError(
-                f"{code(str(checkout))} is not a usable git repository: {_complaint(done)}. Name one with `--repo`."
+                f"{code(str(checkout))} is not a usable git repository: {complaint(done)}. Name one with `--repo`."
             )
         object_format, _, common = os.fsdecode(done.stdout).rstrip("\n").partition("\n")
+        checkout = Path(ask_checkout(checkout, "rev-parse", "--show-toplevel") or checkout)
         repository = cls.create(folder, checkout, object_format)
-        (folder / "objects/info/alternates").write_bytes(os.fsencode(f"{common}/objects\n"))
-        if Path(common, "shallow").exists():
-            shutil.copy(Path(common, "shallow"), folder)
-        tags = ask_checkout(checkout, "show-ref", "--tags")
-        (folder / "packed-refs").write_bytes(os.fsencode(f"{tags}\n" if tags else ""))
+        if not repository.borrow_from(Path(common)):
+            raise InputError(f"{code(common)} is not a usable git folder. Name another repository with `--repo`.")
+        origin = ask_checkout(checkout, "config", "remote.origin.url") or "."
+        repository.remote = Remote(origin if ":" in origin else os.path.normpath(checkout / origin))
         return repository
+
+    def borrow_from(self, git_folder: Path) -> bool:
+        """Read the objects and tags of a git folder of the user's, if it is one."""
+        # A submodule's own work tree may be gone, and git would look for it.
+        there = (f"--git-dir={git_folder}", f"--work-tree={self.folder}")
+        common = ask_checkout(self.folder, *there, "rev-parse", "--path-format=absolute", "--git-common-dir")
+        if not common:
+            return False
+        self.lender = Path(common)
+        (self.folder / "objects/info/alternates").write_bytes(os.fsencode(f"{common}/objects\n"))
+        if (self.lender / "shallow").exists():
+            shutil.copy(self.lender / "shallow", self.folder)
+        tags = ask_checkout(self.folder, *there, "show-ref", "--tags")
+        (self.folder / "packed-refs").write_bytes(os.fsencode(f"{tags}\n" if tags else ""))
+        return True
 
     def __enter__(self) -> Self:
         return self
@@ -133,58 +135,110 @@ class Repository:
     ) -> subprocess.CompletedProcess[bytes]:
         # Settings travel in the environment: a token among them is then in no file and no process list.
         config = _SETTINGS | dict(settings or {})
-        variables = _environment() | {
+        variables = environment() | {
             "GIT_DIR": str(self.folder),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_TERMINAL_PROMPT": "0",
+            "LC_ALL": "C",
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_CONFIG_COUNT": str(len(config)),
         }
         for index, (name, value) in enumerate(config.items()):
             variables |= {f"GIT_CONFIG_KEY_{index}": name, f"GIT_CONFIG_VALUE_{index}": value}
-        return _call(arguments, variables | dict(env or {}), stdin, timeout)
+        return call(arguments, variables | dict(env or {}), stdin, timeout)
 
     def git(self, *arguments: str | Path, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self._run(arguments, stdin, env=env)
         if done.returncode:
-            raise InfrastructureError(
-                f"`git {arguments[0]}` failed: {_complaint(done)}. A partial clone needs `git fetch --refetch` first."
-            )
+            raise self._failure(done)
         return done.stdout
+
+    def ask(self, *arguments: str) -> bytes | None:
+        """None if git says no."""
+        done = self._run(arguments)
+        return None if done.returncode else done.stdout
+
+    def _failure(self, done: subprocess.CompletedProcess[bytes]) -> InfrastructureError:
+        return self._full_disk(done) or self._lack(f"git failed: {complaint(done)}.")
+
+    def _full_disk(self, done: subprocess.CompletedProcess[bytes]) -> InfrastructureError | None:
+        if _NO_SPACE.search(done.stderr) or shutil.disk_usage(self.folder).free < MAX_FILE_BYTES:
+            return InfrastructureError("The disk of the temporary folder is full. Free some space, or set `TMPDIR`.")
+        return None
+
+    @property
+    def _is_partial(self) -> bool:
+        return bool(self.lender and any(self.lender.glob("objects/pack/*.promisor")))
+
+    def _lack(
+        self, otherwise: str = "The repository lacks some files' content. Check it with `git fsck`."
+    ) -> InfrastructureError:
+        return InfrastructureError(_PARTIAL if self._is_partial else otherwise)
+
+    def _fetch(
+        self, remote: Remote, refspecs: Sequence[str], options: Sequence[str], settings: Mapping[str, str]
+    ) -> subprocess.CompletedProcess[bytes]:
+        credentials = base64.b64encode(f"x-access-token:{remote.token}".encode()).decode()
+        header = {"http.extraHeader": f"Authorization: Basic {credentials}"} if remote.token else {}
+        arguments = ["fetch", "-q", "--force", "--no-recurse-submodules", "--stdin", *options, "--", remote.url]
+        done = self._run(arguments, os.fsencode("\n".join(refspecs)), {**settings, **header}, timeout=_FETCH_SECONDS)
+        if done.returncode and (full := self._full_disk(done)):
+            raise full
+        return done
 
     def fetch(self, url: str, refspecs: Sequence[str], token: str | None = None, *, tags: bool = False) -> None:
         """With `tags`, those that lead into what was fetched come too."""
-        credentials = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-        settings = {f"http.{url}.extraHeader": f"Authorization: Basic {credentials}"} if token else {}
-        arguments = [
-            "fetch",
-            "-q",
-            "--force",
-            *(() if tags else ["--no-tags"]),
-            "--no-recurse-submodules",
-            "--stdin",
-            "--",
-            url,
-        ]
-        done = self._run(arguments, os.fsencode("\n".join(refspecs)), settings, timeout=_FETCH_SECONDS)
+        self.remote = Remote(url, token)
+        done = self._fetch(self.remote, refspecs, [] if tags else ["--no-tags"], {})
         if done.returncode:
             raise InfrastructureError(
-                f"Could not fetch from {code(url)}: {_complaint(done)}. The token needs `contents: read`."
+                f"Could not fetch from {code(url)}: {complaint(done)}. The token needs `contents: read`."
             )
 
+    def fetch_commit(self, commit: str, *, own_machine: bool) -> bool:
+        """Try to fetch a submodule's commit. Only the user's own checkout may name a folder or use their SSH key."""
+        if not self.remote:
+            return False
+        allowed = ("https", "http", "git", *(("ssh", "file") if own_machine else ()))
+        settings = _UNATTENDED | {"protocol.allow": "never"} | {f"protocol.{name}.allow": "always" for name in allowed}
+        # Git would carry the token on to wherever a redirect leads.
+        for remote in dict.fromkeys([self.remote, Remote(self.remote.url)]):
+            settings["http.followRedirects"] = "false" if remote.token else "initial"
+            # Not every server gives a commit by its id.
+            for refspecs in (
+                [f"{commit}:refs/wanted/{commit}"],
+                ["refs/heads/*:refs/heads/*", "refs/tags/*:refs/tags/*"],
+            ):
+                done = self._fetch(remote, refspecs, [], settings)
+                if done.returncode == 0 and self.holds(commit):
+                    return True
+                if b"unable to access" in done.stderr:
+                    break
+        return False
+
+    def holds(self, commit: str, *options: str) -> bool:
+        """Whether the commit is here with all its files."""
+        return self.ask("rev-list", "--quiet", "--objects", "--no-walk", *options, f"{commit}^{{commit}}") is not None
+
     def resolve(self, ref: str) -> str | None:
-        """The commit that `ref` names, if any."""
+        """The commit that `ref` names, if any. A branch comes before a tag of its name, as in `git switch`."""
         if "\0" in ref:
             return None
-        arguments = ("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        name = re.split(r"[~^:]|@\{", ref)[0]
+        is_plain = name != "HEAD" and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name)
+        places = ("refs/heads/", "refs/remotes/") if is_plain else ()
+        place = next((each for each in places if self._ask_refs("show-ref", "--verify", each + name)), "")
+        return self._ask_refs("rev-parse", "-q", "--verify", "--end-of-options", f"{place}{ref}^{{commit}}")
+
+    def _ask_refs(self, *arguments: str) -> str | None:
         if self.checkout:
             return ask_checkout(self.checkout, *arguments)
-        return self._run(arguments).stdout.decode().strip() or None
+        return os.fsdecode(self.ask(*arguments) or b"").strip() or None
 
     def tags(self) -> dict[str, str]:
         """Each tag's object by ref, and under `REF^{}` what an annotated one leads to."""
-        rows = os.fsdecode(self._run(["show-ref", "--tags", "--dereference"]).stdout).split("\n")
+        rows = os.fsdecode(self.ask("show-ref", "--tags", "--dereference") or b"").split("\n")
         return {ref: target for target, _, ref in (row.partition(" ") for row in rows if row)}
 
     def module(self, path: str, entry: Entry | None) -> "Repository | None":
@@ -204,10 +258,19 @@ class Repository:
         return self.git("rev-parse", f"{commit}^{{tree}}").decode().strip()
 
     def merge(self, base: str, head: str) -> Merge:
+        if self._is_partial:
+            # Git takes a tree that is absent for an empty one.
+            ancestors = (self.ask("merge-base", "--all", base, head) or b"").decode().split()
+            if not all(self.holds(commit, "--filter=blob:none") for commit in (base, head, *ancestors)):
+                raise self._lack()
         done = self._run(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", base, head])
         tree, *paths = os.fsdecode(done.stdout).split("\0")
         if done.returncode == 0:
             return Merge(tree)
+        if not tree and self.ask("merge-base", base, head):
+            raise self._full_disk(done) or (
+                self._lack() if self._is_partial else InputError(f"Cannot be merged: {complaint(done)}")
+            )
         return Merge(conflicts=tuple(filter(None, paths)) or (("",) if tree else ()))
 
     def entries(self, tree: str) -> Mapping[str, Entry]:
@@ -220,13 +283,17 @@ class Repository:
     def sizes(self, entries: Iterable[Entry]) -> dict[Entry, int]:
         files = [entry for entry in entries if entry.mode != SUBMODULE]
         request = "".join(f"{entry.id}\n" for entry in files).encode()
-        lines = self.git("cat-file", "--batch-check=%(objectsize)", stdin=request).splitlines() if files else []
+        lines = (
+            self.git("cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=request).splitlines() if files else []
+        )
         if not all(map(bytes.isdigit, lines)):
-            raise InputError("The repository lacks some files' content, as a partial clone does. Use a full clone.")
+            raise self._lack()
         return dict(zip(files, map(int, lines), strict=True))
 
     def contents(self, ids: Sequence[str]) -> dict[str, bytes]:
-        output = self.git("cat-file", "--batch=%(objectsize)", stdin="\n".join(ids).encode()) if ids else b""
+        output = (
+            self.git("cat-file", "--buffer", "--batch=%(objectsize)", stdin="\n".join(ids).encode()) if ids else b""
+        )
         result, position = {}, 0
         for blob_id in ids:
             start = output.index(b"\n", position) + 1

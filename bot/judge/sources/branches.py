@@ -5,17 +5,20 @@ from pathlib import Path
 
 from judge.errors import InputError
 from judge.git import Repository
-from judge.git.repository import ask_checkout
+from judge.git.program import ask_checkout
 from judge.model.contest import Entrant, Origin
 from judge.prose import code, suggestion
 
 
 def default_base(repository: Repository, checkout: Path) -> str:
     """The remote's default branch, else `main`, else `master`, else the current branch."""
-    remote = ask_checkout(checkout, "symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD") or ""
-    current = ask_checkout(checkout, "symbolic-ref", "-q", "--short", "HEAD") or "HEAD"
+    remote = (ask_checkout(checkout, "symbolic-ref", "-q", "refs/remotes/origin/HEAD") or "").removeprefix(
+        "refs/remotes/"
+    )
+    current = (ask_checkout(checkout, "symbolic-ref", "-q", "HEAD") or "HEAD").removeprefix("refs/heads/")
     names = (remote.removeprefix("origin/"), remote, "main", "master")
-    return next((name for name in names if name and repository.resolve(name)), current)
+    branches = ((name, f"refs/{place}/{name}") for name in names if name for place in ("heads", "remotes"))
+    return next((name for name, ref in branches if repository.resolve(ref)), current)
 
 
 def commit_of(repository: Repository, checkout: Path, ref: str) -> str:

@@ -10,6 +10,7 @@ from judge.model.contest import Contest, Entrant, FileChange, Patch, Role, Subje
 from judge.prose import code, listing
 from judge.settings.running import RunSettings
 from judge.sources.roles import with_roles
+from judge.sources.submodules import Submodules
 
 _MOST_FILES_IN_A_REVERT = 200
 
@@ -29,14 +30,16 @@ def build_contest(
             "Name fewer, or raise `max-candidates`."
         )
     base_tree = repository.tree_of(subject.base_commit)
+    submodules = Submodules(repository, subject.base_commit)
     return Contest(
         title=title,
         issue_text=issue_text,
         subject=subject,
         base_tree=base_tree,
         base_paths=frozenset(repository.entries(subject.base_commit)),
-        patches=tuple(_patch(repository, subject, entrant) for entrant in entrants),
+        patches=tuple(_patch(repository, subject, entrant, submodules) for entrant in entrants),
         acceptance=tuple(change for entry in settings.acceptance for change in _acceptance(repository, subject, entry)),
+        missing=submodules.missing,
     )
 
 
@@ -55,13 +58,16 @@ def _merged(repository: Repository, subject: Subject, commit: str) -> tuple[str,
     )
 
 
-def _patch(repository: Repository, subject: Subject, entrant: Entrant) -> Patch:
+def _patch(repository: Repository, subject: Subject, entrant: Entrant, submodules: Submodules) -> Patch:
     try:
         tree, changed = _merged(repository, subject, entrant.origin.commit)
     except InputError as problem:
         return Patch(label=entrant.label, origin=entrant.origin, problem=str(problem))
     reverts = _reverts(repository, subject.base_commit, changed)
-    return Patch(label=entrant.label, origin=entrant.origin, tree=tree, changes=changed, reverts=reverts)
+    missing = submodules.missing_from(tree, changed)
+    return Patch(
+        label=entrant.label, origin=entrant.origin, tree=tree, changes=changed, reverts=reverts, missing=missing
+    )
 
 
 def _reverts(repository: Repository, base: str, changed: Sequence[FileChange]) -> bool:

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
-from docker.errors import NotFound
+from docker.errors import APIError, NotFound
 from docker.types import Ulimit
 from docker.utils.socket import STDOUT, frames_iter
 
+from judge.sandbox import space
 from judge.sandbox.activity import Activity
 from judge.sandbox.container import archives
 from judge.sandbox.container.engine import FAILURES, Engine
@@ -21,6 +22,7 @@ from judge.sandbox.results import KILLED, Log
 from judge.settings.sandbox import SandboxSettings
 
 JOB_USER = f"{USER_ID}:{USER_ID}"
+_CLOCK_USER = "65534:65534"
 POLL_SECONDS = 0.05
 METER_SECONDS = 0.5
 _OWN_PROCESSES = 8
@@ -74,7 +76,7 @@ def idle_container(
         {**limits(settings), **({"network_mode": settings.container_network} if online else network), "init": False},
         entrypoint=["/bin/sh", "-c", _CLOCK],
         command=[str(math.ceil(seconds))],
-        user="65534:65534",
+        user=_CLOCK_USER,
         working_dir="/",
         hostname=None if online else "sandbox",
         healthcheck={"test": ["NONE"]},
@@ -106,6 +108,7 @@ class Execution:
         self._uploaded = uploaded
         self._log = log
         self._report = b""
+        self._written = self._most_written = 0
         self._measured: Limit | None = None
         self._ended = threading.Event()
 
@@ -125,7 +128,22 @@ class Execution:
         outputs = archives.download(self._engine, self._container, OUT)
         limit = limit or ("report" if outputs.too_large else None)
         status = KILLED if limit or status is None else status
-        return Completed(exit_code=status, seconds=seconds, log=self._log.text, limit=limit, outputs=outputs.files)
+        completed = Completed(exit_code=status, seconds=seconds, log=self._log.text, limit=limit, outputs=outputs.files)
+        if limit in (None, "time") and (status or space.complains(completed)):
+            self._check_space(completed)
+        return completed
+
+    def _check_space(self, completed: Completed) -> None:
+        """Asked as another user and with the image's own tools, so the job has no say in the answer."""
+        api, answer = self._engine.api, []
+        with suppress(APIError):  # the job may have ended its container
+            asking = api.exec_create(self._container, ["/bin/sh", "-c", "stat -fc '%a %S %c %d' /"], user=_CLOCK_USER)
+            answer = api.exec_start(asking["Id"]).split()
+        if len(answer) == 4 and all(map(bytes.isdigit, answer)):
+            blocks, block_size, files, free_files = map(int, answer)
+            freed = self._most_written - self._written
+            room = space.room(blocks * block_size - freed, files, free_files)
+            space.check(completed, room, "of the Docker engine", "Free some space there.")
 
     def _supervise(self, stream: Any, deadline: float, activity: Activity) -> Limit | None:
         connection = getattr(stream, "_sock", stream)  # the SDK wraps a plain socket for reading only
@@ -170,8 +188,9 @@ class Execution:
 
     def _disk(self) -> Limit | None:
         with self._engine.get(self._container, "json", size="true") as response:
-            written = response.json().get("SizeRw", 0) - self._uploaded
-        return "disk" if written > self._settings.max_disk else None
+            self._written = response.json().get("SizeRw", 0) - self._uploaded
+        self._most_written = max(self._most_written, self._written)
+        return "disk" if self._written > self._settings.max_disk else None
 
     def _processes(self) -> Limit | None:
         with self._engine.get(self._container, "stats", **{"stream": "false", "one-shot": "true"}) as response:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from judge.errors import InfrastructureError
 from judge.prose import code
-from judge.sandbox import environment, mirror, overlay
+from judge.sandbox import environment, mirror, overlay, space
 from judge.sandbox.activity import Activity
 from judge.sandbox.local import copies, toolchains
 from judge.sandbox.local.copies import apart
@@ -24,6 +24,7 @@ from judge.sandbox.results import KILLED, Log, not_started
 from judge.settings.sandbox import SandboxSettings
 
 POLL_SECONDS = 0.1
+LOW_DISK_POLL_SECONDS = 0.005
 
 
 class LocalSandbox:
@@ -154,27 +155,34 @@ class LocalWorkspace:
         except OSError as error:
             return not_started(error)
         log = Log(self._sandbox.borrowed.secrets)
-        limit = self._supervise(launch, log, started + job.timeout)
+        disk = _Disk(copy)
+        limit = self._supervise(launch, log, disk, started + job.timeout)
+        disk.look()
         seconds = time.monotonic() - started
         outputs = copies.collect(copy / "out")
         limit = limit or launch.exceeded() or ("report" if outputs.too_large else None)
         status = launch.process.returncode
         exit_code = KILLED if limit else status if status >= 0 else 128 - status
-        return Completed(exit_code=exit_code, seconds=seconds, log=log.text, limit=limit, outputs=outputs.files)
+        completed = Completed(exit_code=exit_code, seconds=seconds, log=log.text, limit=limit, outputs=outputs.files)
+        where = f"of {code(str(self._folder.parent.parent))}"
+        space.check(completed, disk.least_room, where, "Free some space, or set `TMPDIR`.")
+        return completed
 
-    def _supervise(self, launch: Launch, log: Log, deadline: float) -> Limit | None:
+    def _supervise(self, launch: Launch, log: Log, disk: "_Disk", deadline: float) -> Limit | None:
         assert launch.process.stdout
         with launch.process.stdout as pipe, selectors.DefaultSelector() as selector:
             selector.register(pipe, selectors.EVENT_READ)
             try:
-                limit = self._watch(launch, selector, log, deadline)
+                limit = self._watch(launch, selector, log, disk, deadline)
             finally:
                 launch.end()
             while selector.get_map() and not log.flooded and _read(selector, log, 0):
                 pass
         return limit or ("output" if log.flooded else None)
 
-    def _watch(self, launch: Launch, selector: selectors.BaseSelector, log: Log, deadline: float) -> Limit | None:
+    def _watch(
+        self, launch: Launch, selector: selectors.BaseSelector, log: Log, disk: "_Disk", deadline: float
+    ) -> Limit | None:
         next_poll = time.monotonic() + POLL_SECONDS
         pause = 0.0005
         while launch.process.poll() is None and not log.flooded:
@@ -185,11 +193,24 @@ class LocalWorkspace:
                 if limit := launch.exceeded():
                     return limit
                 next_poll = time.monotonic() + POLL_SECONDS
+            patience = LOW_DISK_POLL_SECONDS if disk.look() < space.LOW_BYTES else POLL_SECONDS
             if selector.get_map():
-                _read(selector, log, POLL_SECONDS)
+                _read(selector, log, patience)
             else:
-                time.sleep(pause := min(pause * 2, POLL_SECONDS))
+                time.sleep(pause := min(pause * 2, patience))
         return None
+
+
+class _Disk:
+    """Remembers the least room seen while a job ran."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.least_room = space.room_in(folder)
+
+    def look(self) -> int:
+        self.least_room = min(self.least_room, space.room_in(self._folder))
+        return self.least_room
 
 
 def _read(selector: selectors.BaseSelector, log: Log, patience: float) -> bool:
