@@ -13,16 +13,18 @@ from judge.prose import code
 MEGABYTE = 1024 * 1024
 MAX_VERDICT_BYTES = 32 * MEGABYTE
 _PIECE = 64 * 1024
+_SAVE_AS_UTF8 = "Save it as UTF-8."
+_SAVE_A_VERDICT = "Save one with `--json`, as in `judge branches fix-a fix-b --json > verdict.json`."
 
 
-def decode(content: bytes, source: str) -> str:
+def decode(content: bytes, source: str, remedy: str = _SAVE_AS_UTF8) -> str:
     try:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
-        raise InputError(f"{code(source)} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+        raise InputError(f"{code(source)} is not UTF-8 text (byte {error.start}). {remedy}") from None
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int, remedy: str = _SAVE_AS_UTF8) -> str:
     """A UTF-8 file of at most `limit` bytes, with Unix line ends and no BOM."""
     try:
         with path.open("rb") as file:
@@ -32,21 +34,35 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"Cannot read {code(str(path))}: {error.strerror}.") from None
     if len(content) > limit:
         raise InputError(f"{code(str(path))} is larger than the limit of {limit:,} bytes.")
-    return decode(content, str(path))
+    return decode(content, str(path), remedy)
 
 
 def parse_verdict(text: str, source: str) -> Verdict:
     try:
         verdict = msgspec.json.decode(text, type=Verdict)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{code(source)} is not a verdict: {code(str(error))}. Save one with `--json`.") from None
+        raise InputError(f"{code(source)} is not a verdict: {_fault(text, error)}. {_SAVE_A_VERDICT}") from None
     if verdict.schema_version > SCHEMA_VERSION:
         raise InputError(f"{code(source)} has schema version {verdict.schema_version}. Upgrade the judge to read it.")
     return verdict
 
 
+def _fault(text: str, error: Exception) -> str:
+    """The decoder's own words help only with a file that was a verdict once."""
+    try:
+        document = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        return "it is not JSON, or is cut short" if text.strip() else "it is empty"
+    if isinstance(document, list):
+        return "it holds a list, and a verdict is one contest's ranking"
+    if not isinstance(document, dict) or "ranking" not in document:
+        return "it holds no ranking of candidates"
+    return f"a part is missing or damaged ({code(str(error))})"
+
+
 def read_verdict(path: Path) -> Verdict:
-    return parse_verdict(read_text(path, MAX_VERDICT_BYTES), str(path))
+    remedy = "A verdict is the JSON that `--json` prints, saved as UTF-8."
+    return parse_verdict(read_text(path, MAX_VERDICT_BYTES, remedy), str(path))
 
 
 def verdict_json(verdict: Verdict) -> str:
