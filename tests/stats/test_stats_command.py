@@ -63,6 +63,7 @@ def test_two_of_many_columns_are_chosen_by_name(judge):
         ("task,a,b\nx,1,0\nTotal,1,0\n", "Line 3 sums up"),
         ("task,a,b\nx,1,1,0\n", "Line 2 has more cells"),
         ("a,b\n1,0\n".encode("utf-16"), "not UTF-8"),
+        ("task,a,b\ncafé,1,0\n".encode("cp1252"), "choose the format CSV UTF-8"),
     ],
 )
 def test_bad_outcomes_get_a_message_that_names_the_place(judge, content, message):

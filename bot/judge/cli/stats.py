@@ -19,6 +19,7 @@ from judge.stats.receipt import Receipt
 from judge.stats.sentences import describe_comparison, describe_pass_at_k
 
 MAX_FILE_BYTES = 32 * MEGABYTE
+SAVE_AS_CSV = "In Excel, use Save As and choose the format CSV UTF-8. Save JSON as UTF-8."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +60,7 @@ def _compare(arguments: argparse.Namespace) -> tuple[Receipt, list[str]]:
         outcomes = read_outcomes(text, arguments.columns)
     options = {name: getattr(arguments, name) for name in ("seed", "resamples", "confidence")}
     result = compare(outcomes.a, outcomes.b, names=outcomes.names, **options)
-    return result, describe_comparison(result)
+    return result, describe_comparison(result, outcomes.left_out)
 
 
 def _pass_at_k(arguments: argparse.Namespace) -> tuple[Receipt, list[str]]:
@@ -77,7 +78,7 @@ def _pass_at_k(arguments: argparse.Namespace) -> tuple[Receipt, list[str]]:
 @contextmanager
 def _reading(path: Path) -> Iterator[str]:
     """A file's text; a message about it gets the file's name."""
-    text = read_text(path, MAX_FILE_BYTES)
+    text = read_text(path, MAX_FILE_BYTES, SAVE_AS_CSV)
     try:
         yield text
     except InputError as error:

@@ -8,16 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from judge.errors import InputError
-from judge.prose import code, listing
+from judge.prose import code
 from judge.settings.values import key
+from judge.stats.cells import not_an_outcome, number_in, outcome_in
+from judge.stats.columns import bad_cell, find_systems, other_headings
 from judge.stats.passing import Task
 from judge.stats.sheet import Line, find_columns, read_sheet, tasks_below
-
-_PASSES = ("true", "1", "yes", "y", "pass", "passed", "✓")
-_FAILS = ("false", "0", "no", "n", "fail", "failed", "✗")
-_OUTCOMES = dict.fromkeys(_PASSES, True) | dict.fromkeys(_FAILS, False)
-# 12.0 is a whole number; 1.000 and 1,000 mean different numbers in different countries.
-_WHOLE = re.compile(r"\+?([0-9]{1,18})(?:[.,]00?)?")
+from judge.stats.totals import Figures, refuse_totals
 
 _JSON_START = re.compile(r'\s*(?:(?://|#).*\n\s*)*(?:\{|\[\s*[]\[{"0-9tf])')  # after comments, which get JSON's message
 
@@ -27,6 +24,7 @@ class Outcomes:
     a: list[bool]
     b: list[bool]
     names: tuple[str, str]
+    left_out: tuple[str, ...] = ()  # the headings of the other columns, where the two were not named
 
 
 def read_outcomes(text: str, columns: Sequence[str] | None = None) -> Outcomes:
@@ -55,12 +53,13 @@ def read_tasks(text: str) -> list[Task]:
     entries = document.get("tasks") if isinstance(document, dict) else document
     if not isinstance(entries, list):
         raise InputError('Expected a list of tasks, such as `[{"samples": 10, "correct": 3}]`.')
-    tasks = []
+    rows = []
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict) or not {"samples", "correct"} <= entry.keys():
             raise InputError(f"Task {number} needs both `samples` and `correct`.")
-        tasks.append(_task(str(entry["samples"]), str(entry["correct"]), f"Task {number}"))
-    return tasks
+        names = (value for field, value in entry.items() if field not in ("samples", "correct"))
+        rows.append(_counts(f"Task {number}", str(next(names, number)), str(entry["samples"]), str(entry["correct"])))
+    return _tasks(rows)
 
 
 def _unfenced(text: str) -> str:
@@ -91,80 +90,62 @@ def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return {key(name): value for name, value in pairs}
 
 
-def _spelled(cell: str) -> bool | None:
-    number = _WHOLE.fullmatch(cell)
-    return _OUTCOMES.get(number[1] if number else cell.lower())
-
-
 def _outcome(value: object, side: str, index: int) -> bool:
-    outcome = value if isinstance(value, bool) else _spelled(str(value).strip())
+    outcome = value if isinstance(value, bool) else outcome_in(str(value).strip())
     if outcome is None:
-        raise _not_an_outcome(code(f"{side}[{index}]"), json.dumps(value, ensure_ascii=False))
+        raise InputError(not_an_outcome(code(f"{side}[{index}]"), json.dumps(value, ensure_ascii=False)))
     return outcome
-
-
-def _not_an_outcome(place: str, text: str) -> InputError:
-    what = code(text, 40) if text else "empty"
-    return InputError(f"{place} is {what}, which is not an outcome. Use true or false, 1 or 0, or pass or fail.")
 
 
 def _outcome_table(lines: list[Line], wanted: Sequence[str] | None) -> Outcomes:
     first, second = wanted or ("a", "b")
+    left_out: tuple[str, ...] = ()
     if found := find_columns(lines, (first, second)):
         header, columns = found
     elif wanted:
         raise InputError(f"No row has the headings {code(first)} and {code(second)}. Check `columns`.")
     else:
-        header, columns = _unnamed_columns(lines)
+        header, columns = find_systems(lines)
         if header >= 0:
             first, second = (lines[header].cell(column) for column in columns)
+            left_out = other_headings(lines[header], columns)
+    rows = tasks_below(lines, header)
     sides: tuple[list[bool], list[bool]] = [], []
-    for line in tasks_below(lines, header):
+    for line in rows:
         for side, column, heading in zip(sides, columns, (first, second), strict=True):
-            outcome = _spelled(line.cell(column))
+            outcome = outcome_in(line.cell(column))
             if outcome is None:
-                raise _not_an_outcome(f"Line {line.number}, column {code(heading)}", line.cell(column))
+                raise bad_cell(line, column, code(heading))
             side.append(outcome)
-    return Outcomes(*sides, (first, second))
-
-
-def _unnamed_columns(lines: list[Line]) -> tuple[int, list[int]]:
-    """The two columns that mostly hold outcomes, and the index of their header, or -1 where there is none."""
-    held = Counter(column for line in lines for column, cell in enumerate(line.cells) if _spelled(cell) is not None)
-    numbering = {column for line in lines for column, cell in enumerate(line.cells) if cell == "2"}
-    columns = sorted(column for column, times in held.items() if 2 * times >= max(held.values()))
-    if len(columns) > 2:
-        columns = [column for column in columns if column not in numbering]
-    if len(columns) != 2:
-        found = listing([str(column + 1) for column in columns], 6) or "none"
-        raise InputError(
-            f"Expected two columns of outcomes (true or false, 1 or 0, pass or fail); columns that hold them: {found}. "
-            "Head the two `a` and `b`, or name them with `columns`."
-        )
-    for index, line in enumerate(lines):
-        cells = [line.cell(column) for column in columns]
-        if any(_spelled(cell) is not None for cell in cells):
-            break
-        if all(cells):
-            return index, columns
-    return -1, columns
+    refuse_totals(
+        [
+            Figures(f"Line {line.number}", line.name(columns), a, b, number_in(line.cell(columns[0])) is None)
+            for line, a, b in zip(rows, *sides, strict=True)
+        ]
+    )
+    return Outcomes(*sides, (first, second), left_out)
 
 
 def _task_table(lines: list[Line]) -> list[Task]:
     found = find_columns(lines, ("samples", "correct")) or find_columns(lines, ("n", "c"))
     if not found:
         raise InputError("No row has the headings `samples` and `correct`. Add them above their columns.")
-    header, (samples, correct) = found
-    return [_task(line.cell(samples), line.cell(correct), f"Line {line.number}") for line in tasks_below(lines, header)]
+    header, columns = found
+    rows = tasks_below(lines, header)
+    return _tasks([_counts(f"Line {line.number}", line.name(columns), *map(line.cell, columns)) for line in rows])
 
 
-def _task(samples: str, correct: str, place: str) -> Task:
-    def number(text: str, name: str) -> int:
-        match = _WHOLE.fullmatch(text.strip())
-        if not match:
-            raise InputError(
-                f"{place}: `{name}` is {code(text, 40) if text else 'empty'}. Write a whole number, in digits alone."
-            )
-        return int(match[1])
+def _counts(place: str, name: str, *cells: str) -> Figures:
+    def number(cell: str, heading: str) -> int:
+        value = number_in(cell.strip())
+        if value is None:
+            what = code(cell, 40) if cell else "empty"
+            raise InputError(f"{place}: `{heading}` is {what}. Write a whole number, in digits alone.")
+        return value
 
-    return Task(number(samples, "samples"), number(correct, "correct"), place)
+    return Figures(place, name, number(cells[0], "samples"), number(cells[1], "correct"))
+
+
+def _tasks(rows: list[Figures]) -> list[Task]:
+    refuse_totals(rows, samples=True)
+    return [Task(row.first, row.second, row.place) for row in rows]

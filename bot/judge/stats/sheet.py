@@ -2,15 +2,12 @@
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from judge.errors import InputError
 from judge.prose import code
 from judge.settings.values import key
-
-_SUMMARY = re.compile(r"((grand|sub)[ -]?)?(totals?|average|mean):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -20,6 +17,10 @@ class Line:
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
+
+    def name(self, figures: Sequence[int]) -> str:
+        """The first cell that is filled, outside the columns of figures."""
+        return next((cell for column, cell in enumerate(self.cells) if cell and column not in figures), "")
 
 
 def read_sheet(text: str) -> list[Line]:
@@ -48,12 +49,10 @@ def find_columns(lines: Sequence[Line], names: Sequence[str]) -> tuple[int, list
 
 
 def tasks_below(lines: Sequence[Line], header: int) -> list[Line]:
-    """The rows after a header. One that sums up the others, or has slipped sideways, would be misread as a task."""
+    """The rows after a header. One that has slipped sideways would be misread."""
     heading = lines[header].cells if header >= 0 else None
     rows = [line for line in lines[header + 1 :] if line.cells != heading]
     for line in rows:
-        if any(map(_SUMMARY.fullmatch, line.cells)):
-            raise InputError(f"Line {line.number} sums up the other rows and is not a task. Delete it.")
         if heading and any(line.cells[len(heading) :]):
             raise InputError(f"Line {line.number} has more cells than the header. Quote any cell with a separator.")
     if not rows:
