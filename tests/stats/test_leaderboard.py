@@ -130,11 +130,19 @@ def test_rating_intervals_cover_as_the_manual_says(monkeypatch):
         ([contest(1, "a=b")], "a and b are level."),
         ([contest(n, "a", "b") for n in range(3)], "a leads, but its lead over b could be luck."),
         ([contest(n, "a", "b") for n in range(12)], "a leads, and beats b by more than luck explains."),
+        (
+            [contest(n, *("bac" if n < 5 else "acb" if n < 8 else "cab")) for n in range(10)],
+            "Ratings and wins disagree: a has the highest rating, but b won more contests (5 of 10, against 3 of 10).",
+        ),
+        (
+            [contest(n, *("ba" if n < 1 else "ac" if n < 12 else "cb")) for n in range(18)],
+            "Ratings and wins disagree: a has the highest rating, but b came first more often where the two met",
+        ),
     ],
 )
 def test_the_headline_says_whether_the_lead_is_luck(records, headline):
     board = build(records, {})
-    assert pages.render_text(board).startswith(headline)
+    assert " ".join(pages.render_text(board).split()).startswith(headline)
     assert headline in Rendered(pages.render_markdown(board)).text
     assert headline in pages.render_html(board).replace("<code>", "").replace("</code>", "")
 

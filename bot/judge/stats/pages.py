@@ -11,7 +11,7 @@ from judge.report import escaping, text
 from judge.report.templating import built_in
 from judge.stats.bootstrap import FEW_DIFFERING, Comparison
 from judge.stats.leaderboard import MOST_COMPARED, MOST_RATED, Agent, Leaderboard
-from judge.stats.sentences import is_clear, p_value, points
+from judge.stats.sentences import excludes_zero, is_clear, is_significant, p_value, points
 
 MOST_PAIRS_SHOWN = 15
 
@@ -63,7 +63,7 @@ def render_html(board: Leaderboard) -> str:
 
 
 def _summary(board: Leaderboard) -> Iterator[str]:
-    yield _headline(board)
+    yield from _headline(board)
     left_out = [count(board.repeats, "repeated verdict")] * bool(board.repeats)
     left_out += [f"{count(board.lone, 'verdict')} with no rival"] * bool(board.lone)
     yield f"{count(len(board.agents), 'agent')} in {count(board.contests, 'contest')}."
@@ -74,16 +74,42 @@ def _summary(board: Leaderboard) -> Iterator[str]:
         yield f"People merged what the judge recommended in {followed} where they merged anything."
 
 
-def _headline(board: Leaderboard) -> str:
-    if sum(agent.rating is not None for agent in board.agents) < 2:
-        return "No two agents have met in a contest yet."
-    first, second = board.agents[:2]
-    if first.rating and second.rating and first.rating.value == second.rating.value:
-        return f"{code(first.name)} and {code(second.name)} are level."
-    pair = next((pair for pair in board.comparisons if (pair.a_name, pair.b_name) == (first.name, second.name)), None)
+def _headline(board: Leaderboard) -> list[str]:
+    rated = [agent for agent in board.agents if agent.rating]
+    if len(rated) < 2:
+        return ["No two agents have met in a contest yet."]
+    first, second = rated[:2]
+    pairs = {pair.b_name: pair for pair in board.comparisons if pair.a_name == first.name}
+    level = first.rating and second.rating and first.rating.value == second.rating.value
+    if contrary := _wins_against(first, rated, pairs):
+        rating = f"{code(first.name)} {'shares' if level else 'has'} the highest rating"
+        why = "A rating counts every place and who the rivals were; a win is first place only."
+        return [f"Ratings and wins disagree: {rating}, but {contrary}.", why]
+    if level and first.wins != second.wins:
+        wins = f"{code(first.name)} won {_wins(first)} contests, and {code(second.name)} {_wins(second)}"
+        return [f"{code(first.name)} and {code(second.name)} have the same rating, but {wins}."]
+    if level:
+        return [f"{code(first.name)} and {code(second.name)} are level."]
+    pair = pairs.get(second.name)
     if pair and pair.delta > 0 and is_clear(pair):
-        return f"{code(first.name)} leads, and beats {code(second.name)} by more than luck explains."
-    return f"{code(first.name)} leads, but its lead over {code(second.name)} could be luck."
+        return [f"{code(first.name)} leads, and beats {code(second.name)} by more than luck explains."]
+    return [f"{code(first.name)} leads, but its lead over {code(second.name)} could be luck."]
+
+
+def _wins_against(first: Agent, rated: list[Agent], pairs: dict[str, Comparison]) -> str:
+    """How first places favour another agent than the best rated: overall, or where the two met."""
+    winner = max(rated, key=lambda agent: agent.wins)
+    if winner.wins > first.wins:
+        return f"{code(winner.name)} won more contests ({_wins(winner)}, against {_wins(first)})"
+    worst = min(pairs.values(), key=lambda pair: pair.a_only - pair.b_only, default=None)
+    if worst and worst.delta < 0:
+        times = f"{worst.b_only:,} to {worst.a_only:,}"
+        return f"{code(worst.b_name)} came first more often where the two met ({times})"
+    return ""
+
+
+def _wins(agent: Agent) -> str:
+    return f"{agent.wins:,} of {agent.contests:,}"
 
 
 def _tables(board: Leaderboard) -> Iterator[Table]:
@@ -109,6 +135,10 @@ def _tables(board: Leaderboard) -> Iterator[Table]:
         note = "How much more often A than B came first in the contests that both entered, in percentage points, "
         note += f"with McNemar's exact p. An interval needs {FEW_DIFFERING} contests in which only one came first. "
         note += "Among many pairs, about one in twenty looks clear by luck."
+        if any(not pair.warnings and excludes_zero(pair) != is_significant(pair) for pair in pairs):
+            note += (
+                " The intervals are approximate: a lead counts only if its interval leaves out 0 and p is below 0.05."
+            )
         if len(pairs) < len(board.comparisons):
             note += f" These pairs met most often; the JSON has all among the {MOST_COMPARED} busiest agents."
         headings = ["A", "B", ">Shared", ">Lead", ">95% interval", ">p"]
