@@ -8,11 +8,11 @@ import msgspec
 
 from judge.cli.options import add_format, add_settings, given_settings, progress
 from judge.errors import InputError
-from judge.files import read_text, read_verdict
+from judge.files import read_verdict
 from judge.prose import code, count
 from judge.report.record import Record, read_record, record_of
 from judge.settings import Settings, apply
-from judge.settings.file import MAX_SETTINGS_BYTES, SETTINGS_PATHS, parse_settings
+from judge.settings.file import local_settings
 from judge.settings.leaderboard import LeaderboardSettings
 from judge.stats import pages
 from judge.stats.leaderboard import build
@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.verdicts and not arguments.repository:
         raise InputError("Name some saved verdicts, or give `--repository OWNER/REPO`.")
-    settings = apply(_saved_settings(), given_settings(arguments), "the flags")
+    settings = apply(apply(Settings(), *local_settings()), given_settings(arguments), "the flags")
     records = [_saved_record(path) for given in arguments.verdicts for path in _files(given)]
     merged = {}
     if arguments.repository:
@@ -43,15 +43,6 @@ def run(arguments: argparse.Namespace) -> int:
         render = {"text": pages.render_text, "markdown": pages.render_markdown, "html": pages.render_html}
         print(render[arguments.format](board).rstrip())
     return 0
-
-
-def _saved_settings() -> Settings:
-    for path in SETTINGS_PATHS:
-        if Path(path).is_file():
-            return apply(
-                Settings(), parse_settings(read_text(Path(path), MAX_SETTINGS_BYTES).encode(), path), code(path)
-            )
-    return Settings()
 
 
 def _files(path: Path) -> list[Path]:

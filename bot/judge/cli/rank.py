@@ -1,12 +1,14 @@
 """`judge rank`: rank a saved verdict again."""
 
 import argparse
+import shlex
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
 
-from judge.cli.options import add_format, add_settings, given_settings, show
+from judge.cli.options import add_format, add_settings, given_settings, progress, show
 from judge.errors import InputError
 from judge.files import read_verdict
 from judge.model.verdict import Override, Standing, Verdict
@@ -15,7 +17,11 @@ from judge.ranking import rerank, settings_of
 from judge.ranking.overrides import parse_ruling
 from judge.ranking.saved import ranks_by_method, without_overrides
 from judge.settings import OPTIONS, Settings, apply
+from judge.settings.file import local_settings
+from judge.settings.flags import as_flags
 from judge.settings.ranking import RankSettings
+
+_SETTINGS = ("scoring", "weights", "judgments", "min-score", "require-recommended", "require-approval")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,11 +46,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     saved = read_verdict(arguments.verdict)
-    settings = apply(Settings(**asdict(settings_of(saved))), given_settings(arguments), "the flags")
+    own = Settings(**asdict(settings_of(saved)))
+    settings = apply(own, given_settings(arguments), "the flags")
     if arguments.reset:
         saved = without_overrides(saved)
     verdict = rerank(saved, settings, overrides=_overrides(arguments, saved))
-    return _show_all(verdict, arguments.format) if arguments.all else show(verdict, arguments.format)
+    exit_code = _show_all(verdict, arguments.format) if arguments.all else show(verdict, arguments.format)
+    sys.stdout.flush()  # so that the note comes last where both streams go to one place
+    _mention_settings_file(arguments, own, settings)
+    return exit_code
+
+
+def _mention_settings_file(arguments: argparse.Namespace, own: Settings, used: Settings) -> None:
+    """A saved verdict ranks alike in every folder, so the file is not applied. Say so where it would matter."""
+    try:
+        given, source = local_settings()
+        wanted = apply(apply(own, given, source), given_settings(arguments), "the flags")
+    except InputError as error:
+        progress(f"Note: `judge rank` does not apply the settings file, which also has a fault. {error}")
+        return
+    if _changes(used, wanted):
+        command = ["judge", "rank", str(arguments.verdict), *_changes(own, wanted)]
+        command += ["--reset"] * arguments.reset
+        for verb in ("override", "accept"):
+            command += [word for words in getattr(arguments, verb) for word in (f"--{verb}", *words)]
+        command += ["--by", arguments.by] * bool(arguments.override or arguments.accept)
+        progress(f"Note: this ranking ignores {source}, which has other settings. To rank with those, run:")
+        progress(f"  {shlex.join(command)}")
+
+
+def _changes(old: Settings, new: Settings) -> list[str]:
+    return as_flags(new, (name for name in _SETTINGS if as_flags(old, [name]) != as_flags(new, [name])))
 
 
 def _show_all(verdict: Verdict, output_format: str) -> int:

@@ -81,12 +81,16 @@ def render_text(verdict: Verdict) -> str:
 
 def _ranking(verdict: Verdict) -> str:
     gated = verdict.min_score is not None
-    headings = [">Rank", "Candidate", "Standing", ">Score", ">Tests", *["Gate"] * gated, "In short"]
+    # Under another method, its own figure gives the order and the score does not.
+    figured = verdict.scoring != "weighted" and any(row.method_score is not None for row in verdict.ranking)
+    method = [f">{verdict.scoring}"] * figured
+    headings = [">Rank", "Candidate", "Standing", *method, ">Score", ">Tests", *["Gate"] * gated, "In short"]
     rows = [
         [
             str(row.rank),
             code(row.label, 255),
             row.standing,
+            *["n/a" if row.method_score is None else f"{row.method_score:g}"] * figured,
             wording.figure(row.composite),
             wording.tests(row),
             *[wording.gate(row)] * gated,

@@ -1,11 +1,12 @@
 """The settings file. It is read from the base branch only, so a candidate cannot choose its own rules."""
 
 from collections.abc import Hashable
+from pathlib import Path
 
 import yaml
 
 from judge.errors import InputError
-from judge.files import decode
+from judge.files import decode, read_text
 from judge.prose import code
 
 SETTINGS_PATHS = (".github/agent-pr-judge.yml", ".github/agent-pr-judge.yaml")
@@ -39,3 +40,11 @@ def parse_settings(content: bytes, path: str) -> dict[str, object]:
     if document and not isinstance(document, dict):
         raise InputError(f"{code(path)} must be a mapping, with one `key: value` a line.")
     return document or {}
+
+
+def local_settings() -> tuple[dict[str, object], str]:
+    """What the file in the current folder gives, and its name for messages. For commands that run no candidate."""
+    for path in SETTINGS_PATHS:
+        if Path(path).is_file():
+            return parse_settings(read_text(Path(path), MAX_SETTINGS_BYTES).encode(), path), code(path)
+    return {}, ""

@@ -1,6 +1,6 @@
 """Settings spelt as flags, for the command that reproduces a verdict."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import Field, fields
 from typing import Any
 
@@ -20,6 +20,11 @@ def reproduce_flags(
         if entry.name in accepted and name not in without and entry.metadata["reproduced"] and not is_usual:
             words += _flag(name, entry, value)
     return words
+
+
+def as_flags(settings: Settings, names: Iterable[str]) -> list[str]:
+    """The words that give these settings, whatever the defaults."""
+    return [word for name in names for word in _flag(name, OPTIONS[name], getattr(settings, OPTIONS[name].name))]
 
 
 def _flag(name: str, entry: Field[Any], value: object) -> list[str]:
