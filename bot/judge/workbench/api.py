@@ -1,6 +1,7 @@
 """The routes. Their requests and replies are public: add fields, never rename or remove one."""
 
 import json
+import shlex
 from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
@@ -8,18 +9,20 @@ from typing import Annotated, Any
 import msgspec
 import yaml
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
 from judge.errors import InputError
 from judge.files import parse_verdict
 from judge.ranking import rerank, settings_of
 from judge.report.wording import headline
 from judge.settings import Settings, apply
+from judge.settings.flags import as_flags
 from judge.settings.ranking import METHODS, RankSettings
 from judge.stats import bootstrap, passing
 from judge.stats.reading import read_outcomes, read_tasks
 from judge.stats.receipt import check_size, whole
 from judge.stats.sentences import describe_comparison, describe_pass_at_k
+from judge.workbench.ranking import cautions, row_notes
 
 MAX_OUTCOMES = 100_000
 MAX_RESAMPLES = 100_000
@@ -58,7 +61,10 @@ class PassAtKRequest(Body):
 
 
 class RankRequest(Body):
-    verdict: dict[str, Any] = Field(description=f"Saved with `--json`; at most {MAX_CANDIDATES} candidates.")
+    # Anything is let in, so that what is not a verdict gets the same sentence as in the terminal.
+    verdict: SkipValidation[dict[str, Any]] = Field(
+        description=f"Saved with `--json`; at most {MAX_CANDIDATES} candidates."
+    )
     scoring: str | None = Field(None, description=f"One of {', '.join(METHODS)}. By default, the verdict's own.")
     weights: dict[str, float] = Field({}, description="By dimension; laid over the verdict's own.")
 
@@ -82,6 +88,9 @@ class RankReply:
     verdict: dict[str, Any]
     headline: str
     settings: Annotated[str, Field(description="YAML for the settings file.")]
+    flags: Annotated[str, Field(description="The same settings, for `judge rank`.")]
+    cautions: Annotated[list[str], Field(description="Warnings, overrides, and what to check before merging.")]
+    notes: Annotated[dict[str, list[str]], Field(description="By label: what a candidate's figures do not show.")]
 
 
 @dataclass(frozen=True)
@@ -97,17 +106,17 @@ def compare(request: CompareRequest) -> CompareReply:
     """Compare two systems' outcomes on the same tasks."""
     if request.text is not None and request.a is None and request.b is None:
         outcomes = read_outcomes(_text(request.text), request.columns)
-        a, b, names = outcomes.a, outcomes.b, outcomes.names
+        a, b, names, left_out = outcomes.a, outcomes.b, outcomes.names, outcomes.left_out
         check_size(max(len(a), len(b)), "`text`", MAX_OUTCOMES)
     elif request.text is None and request.a and request.b:
-        a, b, names = request.a, request.b, ("a", "b")
+        a, b, names, left_out = request.a, request.b, ("a", "b"), ()
     else:
         raise InputError("Give either both `a` and `b`, or `text`.")
     seed, resamples = request.seed, request.resamples
     result = bootstrap.compare(a, b, seed=seed, resamples=resamples, confidence=request.confidence, names=names)
     leads = Counter(bootstrap.resampled_leads(result.n, result.a_only, result.b_only, resamples, seed))
     return CompareReply(
-        result, describe_comparison(result), [(lead / result.n, times) for lead, times in leads.items()]
+        result, describe_comparison(result, left_out), [(lead / result.n, times) for lead, times in leads.items()]
     )
 
 
@@ -137,7 +146,14 @@ def rank(request: RankRequest) -> RankReply:
     weights = {name: str(weight) for name, weight in (own.weights | request.weights).items()}
     settings = apply(Settings(**asdict(own)), {"scoring": request.scoring, "weights": weights}, "the request")
     verdict = rerank(saved, settings)
-    return RankReply(msgspec.to_builtins(verdict), headline(verdict), _settings_file(settings))
+    return RankReply(
+        verdict=msgspec.to_builtins(verdict),
+        headline=headline(verdict),
+        settings=_settings_file(settings),
+        flags=shlex.join(as_flags(settings, ("scoring", "weights"))),
+        cautions=cautions(verdict),
+        notes=row_notes(verdict),
+    )
 
 
 def _text(text: str) -> str:

@@ -46,7 +46,8 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
         first = error.errors()[0]
         steps = () if first["type"] == "json_invalid" else first["loc"][1:]
         field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
-        return JSONResponse({"error": f"{code(field or 'body')}: {first['msg']}."}, 422)
+        fault = first["msg"].replace("Input should", "It should")
+        return JSONResponse({"error": f"{code(field or 'body')}: {fault}."}, 422)
     return JSONResponse({"error": str(error)}, 422)
 
 

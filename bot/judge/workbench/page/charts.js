@@ -41,7 +41,9 @@ export function drawDistribution(figure, { distribution, receipt }) {
   const y = scale(0, Math.max(...bars), BOTTOM, TOP);
   const [from, to] = [100 * receipt.ci_low, 100 * receipt.ci_high];
   const level = +(100 * receipt.confidence).toPrecision(10);
-  draw(figure, width, `A's lead in each resample, in percentage points. Dashes mark the ${level}% interval.`, [
+  const [a, b] = [receipt.a_name, receipt.b_name].map((name) => (["a", "b"].includes(name) ? name.toUpperCase() : name));
+  const caption = `The lead of ${a} over ${b} in each resample, in percentage points. Dashes mark the ${level}% interval.`;
+  draw(figure, width, caption, [
     shape("line", { class: "grid", x1: 0, x2: width, y1: BOTTOM, y2: BOTTOM }),
     ...bars.map((times, index) =>
       shape("rect", {
@@ -54,7 +56,7 @@ export function drawDistribution(figure, { distribution, receipt }) {
     ),
     ...[from, to].flatMap((end) => [
       shape("line", { class: "bound", x1: x(end), x2: x(end), y1: TOP - 4, y2: BOTTOM }),
-      shape("text", { x: x(end), y: TOP - 8 }, end.toFixed(1)),
+      shape("text", { x: x(end), y: TOP - 8 }, Math.abs(end) < 0.05 && end ? end.toPrecision(1) : end.toFixed(1)),
     ]),
     ...ticks(low, high).map((tick) => shape("text", { x: x(tick), y: HEIGHT - 8 }, tick)),
   ]);

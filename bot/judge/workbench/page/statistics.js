@@ -1,12 +1,15 @@
 import { drawCurve, drawDistribution } from "./charts.js";
-import { asker, onFile, summarise } from "./page.js";
+import { Panel, paragraphs } from "./page.js";
+
+const SAVE_AS_CSV = "In Excel, use Save As and choose the format CSV UTF-8. Save JSON as UTF-8.";
 
 function connect(id, { example, options, draw }) {
   const section = document.getElementById(id);
   const form = section.querySelector("form");
   const figure = section.querySelector("figure");
   const link = section.querySelector("[download]");
-  const ask = asker(section);
+  const columns = section.querySelector("details");
+  const panel = new Panel(section);
   let shown = null;
   const redraw = () => shown && figure.clientWidth && draw(figure, shown);
   const use = (text) => {
@@ -14,19 +17,35 @@ function connect(id, { example, options, draw }) {
     form.requestSubmit();
   };
 
+  const show = (reply) => {
+    shown = reply;
+    paragraphs(section.querySelector(".summary"), reply.summary);
+    redraw();
+    URL.revokeObjectURL(link.href);
+    const receipt = `${JSON.stringify(reply.receipt, null, 2)}\n`;
+    link.href = URL.createObjectURL(new Blob([receipt], { type: "application/json" }));
+  };
+  const refuse = (problem) => {
+    panel.clear(problem);
+    if (columns && problem.includes("`columns`")) columns.open = true;
+  };
+
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    ask({ text: form.elements.text.value, ...options(form.elements) }, (reply) => {
-      shown = reply;
-      summarise(section, reply.summary);
-      redraw();
-      URL.revokeObjectURL(link.href);
-      const receipt = `${JSON.stringify(reply.receipt, null, 2)}\n`;
-      link.href = URL.createObjectURL(new Blob([receipt], { type: "application/json" }));
-    });
+    panel.ask({ text: form.elements.text.value, ...options(form.elements) }, show, refuse);
   });
-  section.querySelector(".example").addEventListener("click", () => use(example.join("\n")));
-  onFile(section, use);
+  form.addEventListener("input", ({ target }) => {
+    if (target === panel.picker) return;
+    if (target === form.elements.text) panel.picker.value = ""; // the text is no longer the file's
+    panel.outdate("The input has changed, so the result below is out of date.");
+  });
+  section.querySelector(".example").addEventListener("click", () => {
+    const own = !["", example.join("\n")].includes(form.elements.text.value.trim());
+    if (own) return panel.warn("Your data is still in the box. Empty the box to use the example.");
+    for (const heading of section.querySelectorAll("details input")) heading.value = "";
+    use(example.join("\n"));
+  });
+  panel.onFile({ remedy: SAVE_AS_CSV, use });
   new ResizeObserver(redraw).observe(section);
 }
 

@@ -1,65 +1,116 @@
-import { asker, element, onFile, report, summarise } from "./page.js";
+import { Panel, element, paragraphs, prose } from "./page.js";
+
+const MAX_WEIGHT = 1e6;
 
 const section = document.getElementById("rank");
 const form = section.querySelector("form");
 const controls = section.querySelector(".controls");
 const settings = section.querySelector(".settings");
-const status = section.querySelector("[role=status]");
-const ask = asker(section);
+const status = section.querySelector(".copied");
+const panel = new Panel(section);
 let saved = null;
-let weights = {};
+let fileName = "";
 
 const heading = (key) => key[0].toUpperCase() + key.slice(1).replaceAll("_", " ");
 const figure = (value) => value?.toFixed(1) ?? "n/a";
+const aside = (text) => element("small", {}, text);
+const weightBoxes = () => [...controls.querySelectorAll("[type=number]")];
+const quoted = (word) => (/^\w[\w.-]*$/.test(word) ? word : `'./${word.replaceAll("'", "'\\''")}'`);
+
+// Each column's heading, and its cell for a row. The figure that gives the order comes first.
+function columnsOf(verdict) {
+  const before = new Map(saved.ranking.map((row) => [row.label, row.rank]));
+  const rank = ({ label, rank }) => (before.get(label) === rank ? [rank] : [rank, aside(` (was ${before.get(label)})`)]);
+  const score = (row, key) => {
+    const override = verdict.overrides.find(({ label, dimension }) => label === row.label && dimension === key);
+    const shown = figure(row.dimensions[key]?.score);
+    return override ? [element("mark", {}, shown), aside(` overridden, was ${figure(override.original)}`)] : [shown];
+  };
+  const method = [heading(verdict.scoring), (row) => [row.method_score === null ? "n/a" : +row.method_score.toPrecision(6)]];
+  return [
+    ["Rank", rank],
+    ["Candidate", (row) => [row.label]],
+    ["Standing", (row) => [row.standing]],
+    ...(verdict.scoring === "weighted" ? [] : [method]),
+    [verdict.scoring === "weighted" ? "Score" : "Weighted", (row) => [figure(row.composite)]],
+    ...Object.keys(verdict.weights).map((key) => [heading(key), (row) => score(row, key)]),
+  ];
+}
+
+function drawTable({ verdict, notes }) {
+  const columns = columnsOf(verdict);
+  const groups = verdict.ranking.map((row) => {
+    const cells = columns.map(([title, content]) => {
+      const cell = element("td", {}, ...content(row));
+      cell.dataset.heading = title;
+      return cell;
+    });
+    const remarks = notes[row.label].map((note) =>
+      element("tr", { className: "note" }, element("td", { colSpan: columns.length }, ...prose(note))),
+    );
+    const className = row.label === verdict.recommended ? "recommended" : "";
+    return element("tbody", { className }, element("tr", {}, ...cells), ...remarks);
+  });
+  const head = element("tr", {}, ...columns.map(([title]) => element("th", { scope: "col" }, title)));
+  section.querySelector("table").replaceChildren(element("thead", {}, head), ...groups);
+}
 
 function show(reply) {
   const { verdict } = reply;
-  summarise(section, [reply.headline, verdict.justification, verdict.explanation, verdict.agreement]);
-  const dimensions = Object.keys(verdict.weights);
-  const before = new Map(saved.ranking.map((row) => [row.label, row.rank]));
-  const headings = ["Rank", "Candidate", "Score", "Standing", ...dimensions.map(heading)];
-  const rows = verdict.ranking.map((row) => {
-    const moved = before.get(row.label) === row.rank ? "" : ` (was ${before.get(row.label)})`;
-    const cells = [`${row.rank}${moved}`, row.label, figure(row.composite), row.standing];
-    cells.push(...dimensions.map((key) => figure(row.dimensions[key]?.score)));
-    const className = row.label === verdict.recommended ? "recommended" : "";
-    return element("tr", { className }, ...cells.map((cell) => element("td", {}, cell)));
-  });
-  const head = element("tr", {}, ...headings.map((text) => element("th", { scope: "col" }, text)));
-  section.querySelector("table").replaceChildren(element("thead", {}, head), element("tbody", {}, ...rows));
+  section.querySelector("h3").textContent = verdict.problem;
+  const summary = [reply.headline, verdict.justification, verdict.explanation, verdict.agreement];
+  paragraphs(section.querySelector(".summary"), summary);
+  paragraphs(section.querySelector(".cautions"), reply.cautions);
+  drawTable(reply);
   settings.value = reply.settings;
+  section.querySelector(".command").textContent = `judge rank ${quoted(fileName)} ${reply.flags}`;
   status.textContent = "";
 }
 
-function slider(key, value, most) {
-  const output = element("output", { ariaHidden: "true" }, value);
-  const input = element("input", { type: "range", id: `weight-${key}`, min: 0, max: most, step: most / 100, value });
-  input.addEventListener("input", () => (output.value = weights[key] = input.valueAsNumber));
-  return element("label", { htmlFor: input.id }, heading(key), output, input);
+// The box holds the weight. The slider is a quick way to change it.
+function weightControl(key, value) {
+  const limits = { min: 0, max: MAX_WEIGHT, step: "any", required: true };
+  const box = element("input", { type: "number", id: `weight-${key}`, name: key, ...limits, value });
+  const slider = element("input", { type: "range", ariaLabel: `${heading(key)} slider` });
+  slider.addEventListener("input", () => (box.value = slider.value));
+  box.addEventListener("input", fitSliders);
+  return element("div", {}, element("label", { htmlFor: box.id }, heading(key)), box, slider);
 }
 
-function restore() {
-  ask({ verdict: saved }, (reply) => {
-    const { verdict } = reply;
-    weights = { ...verdict.weights };
-    const most = 10 ** Math.ceil(Math.log10(Math.max(...Object.values(weights))));
-    const sliders = Object.entries(weights).map(([key, value]) => slider(key, value, most));
-    section.querySelector(".weights").replaceChildren(...sliders);
-    form.elements.scoring.replaceChildren(...Object.keys(verdict.winners).map((method) => new Option(method)));
-    form.elements.scoring.value = verdict.scoring;
-    controls.hidden = false;
-    show(reply);
-  });
+// All sliders share a scale, on which the largest weight has room to double.
+function fitSliders() {
+  const boxes = weightBoxes().filter((box) => box.validity.valid);
+  const room = 2 * Math.max(0, ...boxes.map((box) => box.valueAsNumber)) || 100;
+  const unit = 10 ** Math.floor(Math.log10(room));
+  const max = Math.min(unit * [1, 2, 5, 10].find((factor) => unit * factor >= room), MAX_WEIGHT);
+  for (const box of boxes) Object.assign(box.nextSibling, { max, step: +(max / 100).toPrecision(3), value: box.value });
 }
 
-function open(text) {
-  controls.hidden = true;
+function rerank() {
+  const wrong = weightBoxes().find((box) => !box.validity.valid);
+  if (wrong) return panel.clear(`${heading(wrong.name)} needs a weight from 0 to 1,000,000.`);
+  const weights = Object.fromEntries(weightBoxes().map((box) => [box.name, box.valueAsNumber]));
+  panel.ask({ verdict: saved, scoring: form.elements.scoring.value, weights }, show);
+}
+
+function showWithOwnSettings(reply) {
+  const { weights, winners, scoring } = reply.verdict;
+  section.querySelector(".weights").replaceChildren(...Object.entries(weights).map((entry) => weightControl(...entry)));
+  fitSliders();
+  form.elements.scoring.replaceChildren(...Object.keys(winners).map((method) => new Option(method)));
+  form.elements.scoring.value = scoring;
+  controls.hidden = false;
+  show(reply);
+}
+
+function open(text, name) {
   try {
     saved = JSON.parse(text);
-  } catch (error) {
-    return report(section, `The file is not JSON (${error.message}). Save a verdict with \`--json\`.`);
+  } catch {
+    return panel.clear(`${name} is not a verdict: it is not JSON, or is cut short. Save one with \`--json\`.`);
   }
-  restore();
+  fileName = name.slice(1, -1);
+  panel.ask({ verdict: saved }, showWithOwnSettings, (problem) => panel.clear(problem.replace(/^`verdict`/, () => name)));
 }
 
 async function copy() {
@@ -75,8 +126,9 @@ async function copy() {
 }
 
 export function start() {
-  onFile(section, open);
-  controls.addEventListener("input", () => ask({ verdict: saved, scoring: form.elements.scoring.value, weights }, show));
-  section.querySelector(".restore").addEventListener("click", restore);
+  const remedy = "A verdict is the JSON that `--json` prints, saved as UTF-8.";
+  panel.onFile({ remedy, use: open, forget: () => (controls.hidden = true) });
+  controls.addEventListener("input", rerank);
+  section.querySelector(".restore").addEventListener("click", () => panel.ask({ verdict: saved }, showWithOwnSettings));
   section.querySelector(".copy").addEventListener("click", copy);
 }
