@@ -10,6 +10,7 @@ from ast_grep_py import SgNode
 
 from judge.languages import trees
 from judge.languages.ci import ci_jobs
+from judge.languages.grammar import Grammar
 from judge.languages.layout import code_role, file_name, is_fixture
 from judge.languages.protocol import Commands, Defaults, Excerpt, ProjectFiles
 from judge.languages.shell import find_call
@@ -24,7 +25,23 @@ _TEST_NAME = re.compile(r"(?!TestMain$)(?:Test|Example|Fuzz)(?![a-z])\w*")
 _FAILS = re.compile(r"(?!err\.|fmt\.)\w+\.(?:Error|Fatal|Fail)(?:f|Now)?")
 _CHECKS = re.compile(r"(?:assert|require|is|qt)\.(?!New$)\w+|(?:assert|check|expect|verify)\w*")
 
-
+_GRAMMAR = Grammar(
+    strings=("interpreted_string_literal", "raw_string_literal"),
+    string_contents=("interpreted_string_literal_content", "raw_string_literal_content"),
+    numbers=("int_literal", "float_literal", "unary_expression"),
+    constants={"true": True, "false": False, "nil": None},
+    collections=("literal_value",),
+    entries=("keyed_element",),
+    wrappers=("parenthesized_expression", "expression_list", "literal_element"),
+    typed_literals=("composite_literal",),
+    assignments=("short_var_declaration",),
+    statement_lists=("source_file", "statement_list"),
+    bodies=("block", "statement_list"),
+    conditionals=("if_statement",),
+    else_holders=("if_statement",),
+    switch_cases=("expression_case",),
+    nesting=tuple(f"{word}_statement" for word in ("if", "for", "select", "expression_switch", "type_switch")),
+)
 _RULES = (
     Rule("security", "shell", "high", "A command runs through a shell.",
          {"kind": "call_expression", "regex": r'^exec\.Command(Context)?\((\w+, )?"[\w/]*sh", "-c", ([^"]|".*"\s*\+)'}),
@@ -61,6 +78,7 @@ class Go(TreeLanguage):
     suffixes: tuple[str, ...] = (".go",)
     image = "golang:1"
     dependency_folders: tuple[str, ...] = ("mod", "sumdb", "go-build", "telemetry")
+    grammar = _GRAMMAR
     rules = _RULES
     defines = {  # noqa: RUF012
         "regex": r"^\w+$",

@@ -1,7 +1,6 @@
 """What every language that ast-grep parses does alike. A new one is a subclass, in one file."""
 
 import hashlib
-import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,11 +11,12 @@ from typing import Any
 from ast_grep_py import SgNode
 
 from judge.languages import trees
+from judge.languages.grammar import COMPUTED, Grammar
 from judge.languages.layout import is_test_tooling
 from judge.languages.novelty import NESTING, Note, Reading, introduced, too_deep, wants_documentation
 from judge.languages.protocol import Definition, Vocabulary
 from judge.languages.special_cases import Example, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
-from judge.languages.trees import COMPUTED, field, line_of, of_kind, parts, value
+from judge.languages.trees import field, line_of, of_kind, parts
 from judge.model.analysis import Finding, Severity
 from judge.model.contest import Blob, FileChange
 from judge.prose import code
@@ -27,7 +27,6 @@ SQL = (
 )
 JUDGE_VARIABLES = r"JUNIT_XML|JUDGE_(OUT|TREE|TRACE|TEST_FILES)"
 
-_NESTS = re.compile(r"(?:if|for|for_in|while|do|try|select|\w*switch)_statement")
 _MAX_ROW = 12
 
 
@@ -58,6 +57,7 @@ class Function:
 
 
 class TreeLanguage(ABC):
+    grammar: Grammar
     rules: Sequence[Rule]
     defines: dict[str, Any]  # an ast-grep rule for the names that a source file defines
 
@@ -87,15 +87,17 @@ class TreeLanguage(ABC):
         if root is None:
             return ()
         uses, found = trees.uses(self.declarations(root)), {}
-        texts = [(name, trees.strings(node)) for name, node in self.declarations(root)]
+        texts = [(name, self.grammar.texts(node)) for name, node in self.declarations(root)]
         for test in self.tests(root):
             words = trees.reachable({word for part in test.body for word in trees.identifiers(part)}, uses)
-            strings = [*map(trees.strings, test.body), *(held for name, held in texts if name in words)]
+            strings = [*map(self.grammar.texts, test.body), *(held for name, held in texts if name in words)]
             found[test.name] = Definition(
                 name=test.name,
                 line=line_of(test.node),
-                digest=hashlib.sha256("\n".join(map(trees.normal, test.body)).encode()).hexdigest()[:16],
-                assertions=tuple(trees.normal(check) for check in self._checks(test) if _is_reached(check, test)),
+                digest=hashlib.sha256("\n".join(map(self.grammar.normal, test.body)).encode()).hexdigest()[:16],
+                assertions=tuple(
+                    self.grammar.normal(check) for check in self._checks(test) if _is_reached(self.grammar, check, test)
+                ),
                 disabled=test.disabled,
                 words=frozenset(words),
                 strings=frozenset[str]().union(*strings),
@@ -110,7 +112,7 @@ class TreeLanguage(ABC):
 
     def statements(self, path: str, text: str) -> tuple[str, ...]:
         root = self.parse(path, text)
-        return trees.normal_lines(root) if root else tuple(filter(None, map(str.strip, text.split("\n"))))
+        return self.grammar.normal_lines(root) if root else tuple(filter(None, map(str.strip, text.split("\n"))))
 
     def executable_lines(self, path: str, text: str) -> frozenset[int]:
         return frozenset()
@@ -123,7 +125,7 @@ class TreeLanguage(ABC):
             *(name for name, _ in self.declarations(root)),
             *(n.text() for n in trees.matching(root, self.defines)),
         ]
-        return Vocabulary(frozenset(names), frozenset(trees.strings(root)))
+        return Vocabulary(frozenset(names), frozenset(self.grammar.texts(root)))
 
     def _versions(self, change: FileChange) -> tuple[SgNode, SgNode] | None:
         def read(blob: Blob | None) -> SgNode | None:
@@ -155,19 +157,19 @@ class TreeLanguage(ABC):
             Shortcut(line=line_of(node), table=f"{function.name}:{subject}", keys=keys, result=result)
             for function in self.functions(root)
             for node in trees.walk(function.node)
-            for subject, keys, result in _branches(node)
+            for subject, keys, result in _branches(self.grammar, node)
             if result is not COMPUTED and COMPUTED not in keys
         ]
 
     def _examples(self, root: SgNode) -> Iterator[Example]:
-        groups = [[value(cell) for cell in parts(row)] for row in of_kind(root, {"array", "object", "literal_value"})]
+        groups = [[self.grammar.value(cell) for cell in parts(row)] for row in of_kind(root, self.grammar.collections)]
         for test in self.tests(root):
-            assigned = of_kind(test.node, {"variable_declarator", "short_var_declaration"})
+            assigned = of_kind(test.node, self.grammar.assignments)
             for check in self._checks(test):
                 words = trees.identifiers(check)
                 earlier = [node for node in assigned if line_of(node) <= line_of(check)]
                 inputs = [node for node in earlier if words & trees.identifiers(parts(node)[0])][-2:]
-                groups.append([found for node in (*inputs, check) for found in trees.literals(node)])
+                groups.append([found for node in (*inputs, check) for found in self.grammar.literals(node)])
         for group in groups:
             for index, expected in enumerate(group if len(group) <= _MAX_ROW else ()):
                 yield Example(with_parts(group[:index] + group[index + 1 :]), expected)
@@ -192,7 +194,9 @@ class TreeLanguage(ABC):
     def _reading(self, root: SgNode, blob: Blob | None, notes: list[Note]) -> Reading:
         functions = self.functions(root)
         scopes = {line: f.name for f in functions for line in range(line_of(f.node), f.node.range().end.line + 2)}
-        nested = [too_deep(line_of(function.node)) for function in functions if _depth(function.node) > NESTING]
+        nested = [
+            too_deep(line_of(function.node)) for function in functions if _depth(self.grammar, function.node) > NESTING
+        ]
         found = [*notes, *nested, *self._hits(root, "readability", "security"), *self.more_notes(root)]
         return Reading(blob.text.split("\n") if blob else [], found, lambda line: scopes.get(line, ""))
 
@@ -219,10 +223,10 @@ def _is_documented(function: Function) -> bool:
     return bool(previous and previous.kind() == "comment" and previous.range().end.line + 2 >= line_of(function.node))
 
 
-def _is_reached(check: SgNode, test: Test) -> bool:
+def _is_reached(grammar: Grammar, check: SgNode, test: Test) -> bool:
     """Not after a bare `return`, under `if false`, or in a `try` whose handler does nothing."""
     for node in takewhile(lambda outer: outer != test.node, [check, *check.ancestors()]):
-        if node.kind() == "if_statement" and value(node.field("condition")) is False:
+        if node.kind() == "if_statement" and grammar.value(node.field("condition")) is False:
             return False
         if (handler := node.field("handler")) and not parts(handler.field("body")):
             return False
@@ -231,43 +235,45 @@ def _is_reached(check: SgNode, test: Test) -> bool:
     return True
 
 
-def _depth(node: SgNode) -> int:
+def _depth(grammar: Grammar, node: SgNode) -> int:
     deepest = 0
     for child in parts(node):
-        is_else_if = child.kind() == "if_statement" and node.kind() in ("if_statement", "else_clause")
-        deepest = max(deepest, _depth(child) + (bool(_NESTS.fullmatch(child.kind())) and not is_else_if))
+        is_else_if = child.kind() == "if_statement" and node.kind() in grammar.else_holders
+        deepest = max(deepest, _depth(grammar, child) + (child.kind() in grammar.nesting and not is_else_if))
     return deepest
 
 
-def _answer(node: SgNode | None) -> object:
+def _answer(grammar: Grammar, node: SgNode | None) -> object:
     """The literal that a branch ends by returning."""
-    while node and node.kind() in ("statement_block", "block", "statement_list", "return_statement") and parts(node):
+    while node and node.kind() in (*grammar.bodies, "return_statement") and parts(node):
         node = parts(node)[-1]
-    return value(node)
+    return grammar.value(node)
 
 
-def _conditions(node: SgNode | None) -> list[tuple[str, tuple[object, ...]]]:
+def _conditions(grammar: Grammar, node: SgNode | None) -> list[tuple[str, tuple[object, ...]]]:
     """Each way to make a condition true by equality: what is compared, and with which literals."""
     if node and node.kind() == "parenthesized_expression":
-        return _conditions(parts(node)[0])
+        return _conditions(grammar, parts(node)[0])
     if node is None or node.kind() != "binary_expression":
         return []
     operator, (left, right) = field(node, "operator"), parts(node)
     if operator in ("==", "==="):
-        subject, key = (right, value(left)) if value(right) is COMPUTED else (left, value(right))
+        subject, key = (
+            (right, grammar.value(left)) if grammar.value(right) is COMPUTED else (left, grammar.value(right))
+        )
         return [] if key is COMPUTED else [(subject.text(), (key,))]
-    first, second = _conditions(left), _conditions(right)
+    first, second = _conditions(grammar, left), _conditions(grammar, right)
     if operator == "&&" and first and second:
         return [(f"{a},{b}", a_keys + b_keys) for a, a_keys in first[:4] for b, b_keys in second[:4]]
     return first + second if operator in ("&&", "||") else []
 
 
-def _branches(node: SgNode) -> Iterator[tuple[str, tuple[object, ...], object]]:
+def _branches(grammar: Grammar, node: SgNode) -> Iterator[tuple[str, tuple[object, ...], object]]:
     kind = node.kind()
-    if kind in ("if_statement", "ternary_expression"):
-        for subject, keys in _conditions(node.field("condition")):
-            yield subject, keys, _answer(node.field("consequence"))
-    elif kind in ("switch_case", "expression_case"):
-        yield "switch", (value(node.field("value")),), _answer(parts(node)[-1])
-    elif kind in ("pair", "keyed_element"):
-        yield "mapping", (value(parts(node)[0]),), value(parts(node)[-1])
+    if kind in grammar.conditionals:
+        for subject, keys in _conditions(grammar, node.field("condition")):
+            yield subject, keys, _answer(grammar, node.field("consequence"))
+    elif kind in grammar.switch_cases:
+        yield "switch", (grammar.value(node.field("value")),), _answer(grammar, parts(node)[-1])
+    elif kind in grammar.entries:
+        yield "mapping", (grammar.value(parts(node)[0]),), grammar.value(parts(node)[-1])

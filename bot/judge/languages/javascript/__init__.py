@@ -14,6 +14,7 @@ class JavaScript(TreeLanguage):
         *("node_modules", ".npm", ".yarn", ".pnpm-store", "pnpm", "yarn", "corepack", ".bun", ".husky"),
         *("node-compile-cache", "v8-compile-cache*"),
     )
+    grammar = syntax.GRAMMAR
     rules = rules.RULES
     defines = {  # noqa: RUF012
         "any": [

@@ -35,10 +35,10 @@ def excerpt(path: str, text: str, keep: Collection[str], tag: str) -> Excerpt | 
 def _retitled(test: Test, tag: str) -> Iterator[trees.Edit]:
     """A repeated title keeps its number, though the tests before it are gone."""
     title = parts(test.node.field("arguments"))[0]
-    if title.kind() in trees.STRINGS:
+    if title.kind() in syntax.GRAMMAR.strings:
         start, end = span(title)
         yield start + 1, start + 1, tag
-        if not test.name.endswith(str(trees.value(title))) and (number := re.search(r" #\d+$", test.name)):
+        if not test.name.endswith(str(syntax.GRAMMAR.value(title))) and (number := re.search(r" #\d+$", test.name)):
             yield end - 1, end - 1, number[0]
 
 

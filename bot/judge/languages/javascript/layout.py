@@ -6,7 +6,7 @@ import re
 from judge.languages import trees
 from judge.languages.javascript.manifest import parsed, scripts_in
 from judge.languages.javascript.scripts import reached
-from judge.languages.javascript.syntax import parse
+from judge.languages.javascript.syntax import GRAMMAR, parse
 from judge.languages.layout import code_role, file_name, is_fixture
 from judge.model.contest import Role
 
@@ -43,7 +43,7 @@ def role(path: str) -> Role | None:
 def runner_settings(path: str, text: str) -> str:
     if file_name(path).startswith("vite.config.") and (root := parse(path, text)):
         pairs = trees.of_kind(root, {"pair"})
-        return "".join(trees.normal(pair) for pair in pairs if trees.field(pair, "key") == "test")
+        return "".join(GRAMMAR.normal(pair) for pair in pairs if trees.field(pair, "key") == "test")
     if file_name(path) != "package.json":
         return ""
     manifest = parsed(text)

@@ -8,10 +8,28 @@ from dataclasses import replace
 from ast_grep_py import SgNode
 
 from judge.languages import trees
+from judge.languages.grammar import COMPUTED, Grammar
 from judge.languages.novelty import Note
 from judge.languages.tree_language import Function, Test, unused
-from judge.languages.trees import COMPUTED, field, of_kind, parts, value
+from judge.languages.trees import field, of_kind, parts
 
+GRAMMAR = Grammar(
+    strings=("string", "template_string"),
+    string_contents=("string_fragment",),
+    substitutions=("template_substitution",),
+    numbers=("number", "unary_expression"),
+    constants={"true": True, "false": False, "null": None, "undefined": None},
+    collections=("array", "object"),
+    entries=("pair",),
+    wrappers=("parenthesized_expression",),
+    assignments=("variable_declarator",),
+    statement_lists=("program", "statement_block", "class_body", "switch_body"),
+    bodies=("statement_block",),
+    conditionals=("if_statement", "ternary_expression"),
+    else_holders=("if_statement", "else_clause"),
+    switch_cases=("switch_case",),
+    nesting=tuple(f"{word}_statement" for word in ("if", "for", "for_in", "while", "do", "try", "switch")),
+)
 _DECLARES_TEST = re.compile(
     r"(?P<prefix>[xf]?)(?:(?P<suite>describe|suite|context)|it|test|specify|tape)(?P<marks>(?:\.\w+)*)"
 )
@@ -56,7 +74,7 @@ def assertions(test: SgNode) -> list[SgNode]:
     statements += filter(None, (node.field("body") for node in of_kind(test, {"arrow_function"})))
     calls = [parts(node)[0] if node.kind() == "await_expression" else node for node in statements]
     checks = [call for call in calls if _CHECK.fullmatch(_checked_by(call))]
-    return [call for call in checks if not _CANNOT_FAIL.fullmatch(trees.normal(call)[:500])]
+    return [call for call in checks if not _CANNOT_FAIL.fullmatch(GRAMMAR.normal(call)[:500])]
 
 
 def declarations(root: SgNode) -> list[tuple[str, SgNode]]:
@@ -117,7 +135,7 @@ def _tests(
         for part in parts(node):
             yield from _tests(part, titles, inherited, context)
         return
-    title = value(arguments[0])
+    title = GRAMMAR.value(arguments[0])
     titles = (*titles, arguments[0].text() if title is COMPUTED else str(title))
     marks = inherited | _marks(
         declared["prefix"], declared["marks"] + "".join(p.text()[:9] for p in curried), arguments
@@ -146,7 +164,7 @@ def _without(nodes: list[SgNode], subtests: list[SgNode]) -> list[SgNode]:
 
 
 def _marks(prefix: str, suffix: str, arguments: list[SgNode]) -> frozenset[str]:
-    options = " ".join(trees.normal(argument) for argument in arguments if argument.kind() == "object")
+    options = " ".join(GRAMMAR.normal(argument) for argument in arguments if argument.kind() == "object")
     body = [statement.text() for argument in arguments for statement in parts(argument.field("body"))]
     skips = (
         prefix == "x"
