@@ -24,6 +24,12 @@ _NOISE = _any_of(
     r"^\S+ \.\.\. ok$|(?-i:\b(PASSED|SKIPPED|XFAIL)\b)|^[>$+] ",
 )
 
+_NO_NETWORK = _any_of(
+    r"Temporary failure in name resolution|Could not resolve host|Name or service not known|no such host",
+    r"Network is unreachable|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b|failed to lookup address|fetch failed",
+    r"Max retries exceeded with url|Failed to establish a new connection|All attempts to connect to \S+ failed",
+)
+
 # Kinds of failure that have a remedy. The first kind that matches wins, since it often causes the later ones.
 _KINDS = (
     (
@@ -38,14 +44,7 @@ _KINDS = (
         ),
         "The project needs another version of its language: name an `image` that has it, or put it first on `PATH`.",
     ),
-    (
-        _any_of(
-            r"Temporary failure in name resolution|Could not resolve host|Name or service not known|no such host",
-            r"Network is unreachable|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b|failed to lookup address",
-            r"Failed to establish a new connection|All attempts to connect to \S+ failed|dial tcp.*(refused|timeout)",
-        ),
-        "The network could not be reached: download in `setup`, which has it, or allow it with `test-network`.",
-    ),
+    (_NO_NETWORK, "The network was out of reach: check the connection, or let tests use it with `test-network`."),
     (
         _any_of(
             r"lock ?file.* needs to be updated|changed significantly since poetry\.lock|OUTDATED_LOCKFILE",
@@ -90,7 +89,11 @@ _KINDS = (
 _EXCEPTION = re.compile(r"^(E +|npm (error|ERR!) )?[\w.]*(Error|Exception|Exit)( \[\w+\])?: ")
 # From the most telling to the least. Other tools print their first error first.
 _ERRORS = (
-    _any_of(r"^\S+[:(]\d+([:,]\d+)?\)?:? (- )?(fatal )?error\b", r"^\d+:\d+ +error ", r"^(panic|fatal( error)?): "),
+    _any_of(
+        r"^\S+[:(]\d+([:,]\d+)?\)?:? (- )?(fatal )?error\b",
+        r"^\d+:\d+ +error ",
+        r"^(panic|fatal( error)?|\S+: error): ",
+    ),
     _any_of(r"coverage.*(not (reached|met|meet)|less than|threshold)", r"^would reformat"),
     re.compile(r"^\S+:\d+:\d+: |^[A-Z]{1,5}\d{3,4} |^(FAILED|FAIL|ERROR|--- FAIL:|not ok) "),
     _any_of(r"\berror\b|\bERR[!_]|^[×✖✘]"),
@@ -119,6 +122,10 @@ def _diagnose(log: str) -> tuple[str, str]:
 def cause_in(log: str) -> str:
     """The line that states the error, without its colours. It is other people's text, so show it with `prose.code`."""
     return _diagnose(log)[0]
+
+
+def lacks_network(message: str) -> bool:
+    return bool(_NO_NETWORK.search(message))
 
 
 def advice_for(log: str) -> str:
