@@ -19,6 +19,7 @@ from judge.files import decode
 from judge.git import Repository
 from judge.model.contest import Contest
 from judge.model.evidence import Evidence
+from judge.model.runs import Suite
 from judge.model.verdict import Override, Scoresheet, Verdict
 from judge.pipeline import Pipeline
 from judge.prose import code
@@ -63,6 +64,11 @@ def base_templates(repository: Repository, base_commit: str) -> dict[str, str]:
 class Session:
     pipeline: Pipeline
     sandbox_name: Callable[[], str]
+    workspaces: Workspaces
+
+    def setup_seconds(self, suite: Suite) -> float:
+        setup = self.workspaces.for_code(suite, {})[0].setup
+        return setup.seconds if setup else 0.0
 
 
 def _planners(
@@ -114,8 +120,9 @@ def open_session(
             stack.callback(cache.prune)
         trees = Trees(repository, contest.subject.base_commit)
         stack.callback(trees.close)
+        workspaces = Workspaces(trees, planners[0].base, sandbox_for, settings.setup_timeout, progress)
         executor = Executor(
-            Workspaces(trees, planners[0].base, sandbox_for, settings.setup_timeout, progress),
+            workspaces,
             sandbox_for,
             cache=cache,
             secrets=Secrets(
@@ -128,7 +135,9 @@ def open_session(
             timeout=settings.timeout,
             progress=progress,
         )
-        yield Session(Pipeline(contest, planners, executor), lambda: next((s.name for s in sandboxes.values()), ""))
+        yield Session(
+            Pipeline(contest, planners, executor), lambda: next((s.name for s in sandboxes.values()), ""), workspaces
+        )
 
 
 def _from_shards(

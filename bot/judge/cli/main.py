@@ -14,6 +14,7 @@ from judge.version import __version__
 
 # Each is a module here with `configure(parser)` and `run(arguments)`, imported only when chosen.
 COMMANDS = {
+    "init": "run the base alone, and say what the judge would do here",
     "branches": "judge local branches",
     "issue": "judge the pull requests for a GitHub issue",
     "action": "the GitHub Action's entry point",

@@ -77,7 +77,7 @@ class Planner:
     def review(self, runs: Mapping[str, Run]) -> Findings:
         ledger = self.ledger(runs)
         judged = [each for each in self.submissions if self.only is None or each.label in self.only]
-        base = baseline(ledger) if judged else None
+        base = baseline(ledger) if judged or not self.contest.patches else None
         if base is None:
             # One candidate keeps a second core busy meanwhile. The rest wait, in case the base does not run.
             for submission in judged[:1]:
