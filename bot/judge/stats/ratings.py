@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import cosh, sqrt
 from statistics import NormalDist
-
-import numpy as np
 
 from judge.model.verdict import Standing
 from judge.ranking.methods.elo import AVERAGE_RATING, PENALTY, POINTS_PER_UNIT, strengths
@@ -24,22 +23,34 @@ class Rating:
 def rate(contests: Sequence[Attempts], agents: Sequence[str], confidence: float) -> dict[str, Rating]:
     """An agent that met no other has no rating."""
     wins = win_matrix(contests, agents)
-    games = np.array(wins) + np.array(wins).T
-    if not games.any():
+    met = [i for i, row in enumerate(wins) if any(won + wins[j][i] for j, won in enumerate(row))]
+    if not met:
         return {}
-    met = np.flatnonzero(games.any(axis=1))
-    fit = np.array(strengths([[wins[i][j] for j in met] for i in met]))
-    # The interval comes from the curvature of the penalised likelihood at its peak.
-    chance = 1 / (1 + np.exp(fit[None, :] - fit[:, None]))
-    information = games[np.ix_(met, met)] * chance * chance.T
-    curvature = np.diag(information.sum(axis=1) + 2 * PENALTY) - information
+    wins = [[wins[i][j] for j in met] for i in met]
+    fit, spread = strengths(wins), NormalDist().inv_cdf((1 + confidence) / 2)
     # Ratings are relative to their mean, so what is unknown about the mean itself is taken off.
-    variance = np.diag(np.linalg.inv(curvature)) - 1 / (2 * PENALTY * len(met))
-    margins = NormalDist().inv_cdf((1 + confidence) / 2) * np.sqrt(variance)
+    margins = (spread * sqrt(variance - 1 / (2 * PENALTY * len(met))) for variance in _variances(wins, fit))
     return {
         agents[index]: Rating(*(round(AVERAGE_RATING + POINTS_PER_UNIT * (value + by)) for by in (0, -margin, margin)))
-        for index, value, margin in zip(met.tolist(), fit.tolist(), margins.tolist(), strict=True)
+        for index, value, margin in zip(met, fit, margins, strict=True)
     }
+
+
+def _variances(wins: list[list[float]], fit: list[float]) -> list[float]:
+    """The diagonal of the inverse of the penalised likelihood's curvature at its peak."""
+    rows = []
+    for i, value in enumerate(fit):
+        row = [-(wins[i][j] + wins[j][i]) / (2 + 2 * cosh(value - other)) for j, other in enumerate(fit)]
+        row[i] = 2 * PENALTY - sum(row)
+        rows.append(row)
+    # Gauss-Jordan elimination in place. The diagonal dominates, so no rows need swapping.
+    for i, pivot in enumerate(rows):
+        scale, pivot[i] = pivot[i], 1.0
+        pivot[:] = [entry / scale for entry in pivot]
+        for row in rows[:i] + rows[i + 1 :]:
+            factor, row[i] = row[i], 0.0
+            row[:] = [entry - factor * above for entry, above in zip(row, pivot, strict=True)]
+    return [row[i] for i, row in enumerate(rows)]
 
 
 def win_matrix(contests: Sequence[Attempts], agents: Sequence[str]) -> list[list[float]]:
