@@ -92,3 +92,17 @@ def test_cancelling_leaves_nothing_behind(rivals, tmp_path, how):
         process.send_signal(how)
         assert "Cancelled" in process.communicate(timeout=60)[1]
     assert (process.returncode, list(scratch.iterdir())) == (130, [])
+
+
+def test_the_debug_log_says_why_what_and_whether_cached_and_holds_no_secret_or_command(rivals, tmp_path):
+    secrets = {"GH_TOKEN": "token-of-the-judge", "PASSED": "value-passed-in"}
+    test = "cat >/dev/null <<END\n::error::token-of-the-judge\r##[error]value-passed-in\nEND"
+    words = ["branches", "--repo", rivals.path, "--test", test, "--env", "PASSED", "--cache-dir", tmp_path / "cache"]
+    first = run_judge(*words, "--verbose", "good", env=secrets).stderr
+    second = run_judge(*words, "good", env=secrets | {"RUNNER_DEBUG": "1"}).stderr
+    assert "debug: Planned: the base's tests (not in the cache)" in first
+    assert "debug: Planned: the base's tests (from the cache)" in second and "not in the cache" not in second
+    for log in (first, second):
+        assert "cat >/dev/null" in log and "##[" not in log and not any(value in log for value in secrets.values())
+        assert not any(line.lstrip().startswith("::") for line in log.splitlines())
+    assert "debug:" not in run_judge(*words, "good", env=secrets | {"RUNNER_DEBUG": ""}).stderr

@@ -24,6 +24,7 @@ COMMANDS = {
     "leaderboard": "compare agents over many verdicts",
     "serve": "start the workbench and its API",
 }
+_PLANS_RUNS = ("init", "branches", "issue", "action")
 
 
 def _hang_up(*_: object) -> None:
@@ -41,8 +42,12 @@ def main(argv: Sequence[str]) -> int:
         if argv and argv[0] == name:
             module = import_module(f"judge.cli.{name}")
             module.configure(command)
+            if name in _PLANS_RUNS:
+                command.add_argument("--verbose", action="store_true", help="log each run: why, what, and if cached")
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(argv)
+    if "verbose" in arguments and (arguments.verbose or os.environ.get("RUNNER_DEBUG") == "1"):
+        import_module("judge.cli.verbose").show_debug_log()
     # Unwinding closes the sandboxes, so a cancelled judge leaves nothing behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under `nohup`

@@ -1,9 +1,11 @@
 """Runs specs in the sandbox, several at a time, unless the cache already has them."""
 
+import logging
 import posixpath
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
+from textwrap import indent
 
 import msgspec
 
@@ -17,6 +19,7 @@ from judge.runner.workspaces import Workspaces, in_directory, setup_failed
 from judge.sandbox.protocol import Completed, Job, Sandbox
 from judge.version import __version__
 
+_logger = logging.getLogger(__name__)
 _LOG_CHARACTERS = 6000
 _MAX_RECORD_BYTES = 4 * 1024 * 1024
 
@@ -87,6 +90,8 @@ class Executor:
     def __call__(self, specs: Sequence[RunSpec]) -> dict[str, Run]:
         results = {spec.key: run for spec in specs if (run := self._cached(spec))}
         pending = [spec for spec in specs if spec.key not in results]
+        for spec in (spec for spec in specs if spec.key in results):
+            self._log(spec, "from the cache")
         # The longest first, so that the short ones fill the gaps.
         together = sorted(batches(s for s in pending if not s.alone), key=lambda batch: batch[0].timeout is not None)
         crowded = self._jobs > 1 and len(together) > 1
@@ -121,7 +126,14 @@ class Executor:
     def _limit(self, spec: RunSpec) -> float:
         return min(self._timeout, spec.timeout or self._timeout)
 
+    def _log(self, spec: RunSpec, cache: str) -> None:
+        if _logger.isEnabledFor(logging.DEBUG):
+            files = f"\n  JUDGE_TEST_FILES={' '.join(spec.test_files)}" if spec.test_files else ""
+            message = f"Planned: {spec.about} ({cache}){files}\n{indent(spec.command, '  ')}"
+            _logger.debug("%s", masked(message, self._secrets.found + self._secrets.passed))
+
     def _run(self, spec: RunSpec) -> Run:
+        self._log(spec, "not in the cache" if self._cache else "there is no cache")
         suite = spec.suite
         workspace, rest = self._workspaces.for_code(suite, spec.code)
         if workspace.setup and setup_failed(workspace):
