@@ -46,7 +46,7 @@ def workflow(*lines, job="test", more=""):
         ({"pyproject.toml": "[tool.poetry.group.test.dependencies]\nb = '*'"}, "--no-cache --with test"),
         ({"pyproject.toml": BUILD, "a/__init__.py": "from importlib.metadata import version"}, "-e ."),
         ({WORKFLOW: workflow("pip install ./plugin", "pytest"), "plugin/setup.py": ""}, "-e ./plugin"),
-        ({"pdm.lock": ""}, "pdm sync"),
+        ({"pyproject.toml": "tool.pdm.dev-dependencies.test = ['b']"}, "pytest b"),
         ({"Pipfile.lock": ""}, "pipenv sync --dev"),
     ],
 )
@@ -75,7 +75,7 @@ TOX = """
         MODE = {env:MODE:two words}
     commands =
         {envpython} -m coverage run -m pytest \\
-            --basetemp={envtmpdir} {posargs:tests}
+            --basetemp={envtmpdir} --cov={env_site_packages_dir}/a {posargs:tests}
         ; an old command
         coverage xml
         - coverage-badge
@@ -89,7 +89,7 @@ TOX = """
 @pytest.mark.parametrize("saved", [dedent(TOX), "\ufeff" + dedent(TOX).replace("\n", "\r\n")], ids=["plain", "windows"])
 def test_tox_gives_the_environment_that_most_pythons_share(saved):
     found = defaults({"tox.ini": saved, "needs.txt": "", "pyproject.toml": BUILD + "optional-dependencies.fast = []"})
-    steps = ["python -m coverage run -m pytest tests", "coverage report", "coverage-badge || true)", "mypy ."]
+    steps = ["python -m coverage run -m pytest --cov=./a tests", "coverage report", "coverage-badge || true)", "mypy ."]
     assert found.test == " && ".join(f"{'(' * step.endswith(')')}MODE='two words' {step}" for step in steps)
     assert "-q helper 'web>=4,<5' -r needs.txt && " in found.setup and found.setup.endswith("-e '.[fast]'")
     assert (found.test_source, found.setup_source) == ("tox.ini", "pyproject.toml, tox.ini")
@@ -102,10 +102,11 @@ def test_tox_in_toml():
         [tool.tox.env_run_base]
         dependency_groups = ["checks"]
         change_dir = "tests"
+        set_env.DATA = "{tox_root}/my data"
         commands = [["pytest", "-k", "a or b", {replace = "posargs", default = ["{tox_root}/tests"], extend = true}]]
     """
     found = defaults({"pyproject.toml": text, "uv.lock": "", "tests/test_a.py": ""})
-    assert found.test == "(cd tests && pytest -k 'a or b' ../tests)"
+    assert found.test == """(cd tests && DATA="$PWD"'/../my data' pytest -k 'a or b' ../tests)"""
     assert "--no-default-groups --group checks" in found.setup
 
 
@@ -124,7 +125,9 @@ def test_a_workflow_has_the_last_word():
     files = {
         ".github/workflows/bench.yml": workflow("pytest benchmarks", job="speed"),
         WORKFLOW: workflow(
-            "pip install -U pip 'web~=${{ matrix.web }}' dist/*.whl", "make cover", "pip install sphinx"
+            "pip install -U pip 'web~=${{ matrix.web }}' dist/*.whl --find-links dist",
+            "make cover",
+            "pip install sphinx",
         ),
         "Makefile": MAKEFILE,
         "needs.txt": "b",
@@ -169,6 +172,10 @@ CASE = "from django.test import TestCase"
         ({"manage.py": "", "shop/tests.py": CASE, "pytest.ini": "[pytest]"}, "-m pytest -q"),
         ({"tests/settings.py": "COLOUR = 1", "tests/test_a.py": "import unittest"}, "-m pytest -q"),
         ({WORKFLOW: workflow("pytest", more="defaults: {run: {working-directory: api}}")}, "-m pytest -q"),
+        (
+            {WORKFLOW: workflow("pytest b", job="plugin"), "b/test_a.py": "", "test_b.py": "", "test_c.py": ""},
+            "-m pytest -q",
+        ),
         ({WORKFLOW: workflow("pytest ${{ matrix.folder }} -v")}, "-m pytest -q"),
     ],
 )

@@ -25,6 +25,7 @@ def recognise(step):
         ("coverage run -m pytest --cov a tests", "coverage run -m pytest --cov a --no-cov"),
         ("pip install pytest && .venv/bin/pytest \\\n -v\n", "pip install pytest && .venv/bin/pytest -v"),
         ("pytest --junitxml=$JUNIT_XML", "pytest --junitxml=$JUNIT_XML"),
+        ("pytest --cov --cov-report xml", "pytest --cov --cov-report xml --no-cov"),
         ("cd x && pytest", None),
         ("pytest --unknown value", None),
         ("pytest $(ls tests)", None),

@@ -173,7 +173,7 @@ class _Installer:
         wanted = [*self.package(), *(f"--group={name}" for name in groups), *self.hatch("dependencies")]
         if not self.recipe.complete:
             wanted += strings(self.table("tool", "uv").get("dev-dependencies"))
-            wanted += [line for name in _chosen((), pdm, complete=False) for line in strings(pdm[name])]
+            wanted += [line for name in _chosen(self.recipe.groups, pdm, complete=False) for line in strings(pdm[name])]
         manifests = [name for name in ("pyproject.toml", "setup.cfg", "setup.py") if name in self.project.paths]
         sources = [*(manifests[:1] if wanted else ()), *files]
         wanted += [word for path in files for word in ("-r", path)]
@@ -200,8 +200,6 @@ def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str,
         "package-mode",
     }:
         commands, sources = installer.poetry(), ["poetry.lock" if "poetry.lock" in project.paths else "pyproject.toml"]
-    elif "pdm.lock" in project.paths:
-        commands, sources = installer.tool("pdm", "sync"), ["pdm.lock"]
     elif "Pipfile.lock" in project.paths and not recipe.complete:
         commands, sources = installer.tool("pipenv", "sync --dev"), ["Pipfile.lock"]
     else:

@@ -9,16 +9,19 @@ from dataclasses import dataclass, field
 
 from judge.languages.ci import CiJob, ci_jobs
 from judge.languages.protocol import ProjectFiles
+from judge.languages.python.layout import role
 from judge.languages.python.runners import recognise
 from judge.languages.python.scripts import made, one_python, with_variables
 from judge.languages.python.tox import Tox, python_of
 from judge.languages.shell import chain
+from judge.model.contest import Role
 
 # Words in the name of a job or an environment that is not the ordinary run of the tests.
 _SIDE_RUN = re.compile(
     r"bench|codspeed|fuzz|integration|e2e|downstream|nightly|release|publish|deploy|docs?\b|example|mypy|typing|lint"
     r"|slow|stress|windows|macos|pypy|postgres|mysql|latest|lowest|oldest|\bmin|(?<![/\w])dev|master|\wmain\b|-main\b"
 )
+_MAIN_JOB = re.compile(r"(?:unit|py|run)?[-_]?tests?", re.IGNORECASE)
 _PIP = re.compile(r"(?:\S*python[\d.]* (?:-\w )*-\w*m |uv )?pip3? install (.*)")
 _SYNC = re.compile(r"(uv|poetry|pdm|pipenv) (?:sync|install)\b(.*)")
 _RUN = re.compile(
@@ -32,6 +35,10 @@ _ELSEWHERE = re.compile(
 )
 _CHOICE = re.compile(r"(?<!\S)(--extras?|-E|--group|--only-group|-G|--with|--only)[ =]+(\"[^\"]*\"|'[^']*'|\S+)")
 _PIP_VALUED = frozenset({"-r", "--requirement", "-c", "--constraint", "-i", "--index-url", "--extra-index-url", "-f"})
+_PIP_SWITCH = re.compile(
+    r"-[Uqve]+|.*=.*|--(?:upgrade|editable|quiet|verbose|user|pre|system|force-reinstall|require-hashes|prefer-binary"
+    r"|no-(?!binary)[\w-]+|disable-[\w-]+|break-system-packages)"
+)
 _REQUIREMENT = re.compile(r"[A-Za-z][\w.-]*(?:\[[\w, -]*\])? *(?:[<>=!~;@].*)?|(?:git\+)?https://.*")
 _CI_ONLY = re.compile(r"(?:pip|wheel|tox[\w-]*|nox|uv|poetry|pdm|hatch|pipenv|codecov|coveralls|twine)(?![\w-]).*")
 _UPLOAD = re.compile(r"(?:python3? -m )?(?:codecov|coveralls|echo|pip (?:list|freeze))\b.*")
@@ -66,8 +73,8 @@ class Recipe:
                 if value in project.paths or (value.startswith("https://") and "$" not in value):
                     kept += [word, value]
                     self.complete |= word in ("-r", "--requirement")
-            elif word in ("--python", "-p", "--only-binary", "--no-binary", "--upgrade-strategy"):
-                next(rest, "")
+            elif word.startswith("-") and not _PIP_SWITCH.fullmatch(word):
+                next(rest, "")  # its value is no package
             elif _REQUIREMENT.fullmatch(word) and not _CI_ONLY.fullmatch(word) and not word.endswith(".txt"):
                 kept.append(re.sub(r"[<>=!~;@ ].*", "", word) if "$" in word else word)
         self.installs += [kept] if kept else []
@@ -172,6 +179,22 @@ def _from_job(job: CiJob, project: ProjectFiles) -> Recipe:
     return needed
 
 
+def _runs_most_tests(recipe: Recipe, project: ProjectFiles) -> bool:
+    tests = [f"{path}/" for path in project.paths if role(path) is Role.TEST]
+    words = (word.removeprefix("./").rstrip("/") for step in recipe.steps for word in _words(step))
+    named = tuple(f"{word}/" for word in words)
+    reached = sum(path.startswith(named) for path in tests)
+    return not reached or 2 * reached >= len(tests)
+
+
+def _from_jobs(jobs: Iterable[CiJob], project: ProjectFiles) -> Iterator[Recipe]:
+    """A job for one corner of the suite does not speak for the project."""
+    for job in jobs:
+        recipe = _from_job(job, project)
+        if _MAIN_JOB.fullmatch(job.name) or _runs_most_tests(recipe, project):
+            yield recipe
+
+
 def _from_make(project: ProjectFiles) -> Recipe:
     recipe = Recipe("Makefile")
     steps = [re.sub(r" +\$\{\w+\}", "", step) for step in recipe.read("make test", project)]
@@ -183,8 +206,9 @@ def stated_recipe(project: ProjectFiles, minor: int) -> Recipe | None:
     """The workflows have the last word, since they decide whether a pull request is green."""
     names = {job: f"{job.path.rpartition('/')[2].replace('main.y', '')} {job.name}".lower() for job in ci_jobs(project)}
     jobs = sorted((job for job in names if not _SIDE_RUN.search(names[job])), key=lambda j: -names[j].count("test"))
+    jobs.sort(key=lambda job: not _MAIN_JOB.fullmatch(job.name))
     uses_tox = any(re.search(r"\btox\b", line) for job in jobs for line in job.commands)
-    in_ci, in_tox = (_from_job(job, project) for job in jobs), _from_tox(project, minor)
+    in_ci, in_tox = _from_jobs(jobs, project), _from_tox(project, minor)
     for recipes in (*((in_tox, in_ci) if uses_tox else (in_ci, in_tox)), [_from_make(project)]):
         if found := next((recipe for recipe in recipes if _runs_tests(recipe.steps, project)), None):
             return found

@@ -5,6 +5,7 @@ import re
 import shlex
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 
 from judge.languages.protocol import Commands, ProjectFiles
 from judge.languages.python.layout import read, runner_settings
@@ -20,7 +21,7 @@ _VALUED = frozenset(
     {"-k", "-m", "-p", "-n", "-r", "-W", "-o", "-c", "--tb", "--maxfail", "--durations", "--ignore", "--ignore-glob"}
     | {"--deselect", "--rootdir", "--junitxml", "--junit-xml", "--import-mode", "--timeout", "--dist", "--color"}
     | {"--cov-report", "--cov-config", "--cov-fail-under", "--ds", "--basetemp", "--numprocesses", "--capture"}
-    | {"--cov", "--cov-context", "--doctest-glob", "--reruns", "--log-level", "--asyncio-mode", "--override-ini"}
+    | {"--cov-context", "--doctest-glob", "--reruns", "--log-level", "--asyncio-mode", "--override-ini"}
 )
 _PYTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini")
 _TEST_SCRIPT = re.compile(r"(?:[\w.-]+/)*(?:run_?tests?|tests?|test_\w+|manage)\.py")
@@ -42,7 +43,10 @@ def pytest_settings(project: ProjectFiles) -> str:
 def _pytest(call: Call, project: ProjectFiles) -> Commands:
     arguments = [word for word in call.arguments if word not in _STOPS_EARLY]
     end = arguments.index("--") if "--" in arguments else len(arguments)
-    options = None if call.moves or "--pyargs" in arguments else call.options(_SWITCHES, _VALUED)
+    # The value of `--cov` is optional, so only the next word tells whether it has one.
+    pairs = pairwise(arguments)
+    valued = _VALUED | {word for word, following in pairs if word == "--cov" and not following.startswith("-")}
+    options = None if call.moves or "--pyargs" in arguments else call.options(_SWITCHES, valued)
     narrowed = [word for word in options or () if word not in _STOPS_EARLY]
     # A few files cannot reach a floor that is meant for all of them.
     if re.search(r"^[^#\n]*--cov\b", "\n".join([*narrowed, pytest_settings(project)]), re.MULTILINE):

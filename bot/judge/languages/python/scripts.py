@@ -14,8 +14,13 @@ from judge.languages.shell import chain, find_call
 _TOX_ARGUMENTS = re.compile(r"(?:(?:run|r|-[qv]+) ?)*(?:-e ?([\w.,-]+))?(?: -[qv]+)*")
 
 
+def _quoted(value: str) -> str:
+    """All of it is text, except for `$PWD`."""
+    return '"$PWD"'.join(part and shlex.quote(part) for part in value.split("$PWD"))
+
+
 def with_variables(command: str, variables: Mapping[str, str], *assignments: str) -> str:
-    words = [*assignments, *(f"{name}={shlex.quote(value)}" for name, value in variables.items())]
+    words = [*assignments, *(f"{name}={_quoted(value)}" for name, value in variables.items())]
     opening = re.match(r"(?:\((?:cd \S+ && )?)?", command)
     at = opening.end() if opening else 0
     return command[:at] + " ".join([*words, command[at:]])

@@ -102,6 +102,7 @@ class Tox:
             name: {_OLD_KEYS.get(key, key): value for key, value in section.items()}
             for name, section in found.get(self.path, {}).items()
         }
+        self._code = "/src" if any(path.startswith("src/") for path in project.paths) else ""
         listed = self._sections.get("tox", {}).get("env_list", "")
         self.names = names_in(re.sub(r"#.*", "", listed)) or ["py"]
 
@@ -131,6 +132,7 @@ class Tox:
         if kind in ("env", "tty"):
             return rest.partition(":")[2]
         known = {"posargs": rest, "envname": name, "toxinidir": root, "toxroot": root, **_LITERALS}
+        known["envsitepackagesdir"] = root + self._code  # the project is installed as a link to its source
         kind = kind.replace("_", "") or field
         return f"{root}/.tox/{name}" if kind in _SCRATCH else known.get(kind)
 
@@ -148,7 +150,7 @@ class Tox:
             return None
         if not commands or any(re.search(r"\{[a-z_]+\}", command) for command in commands):
             return None
-        pairs = (line.partition("=") for line in self._value("set_env", name, root))
+        pairs = (line.partition("=") for line in self._value("set_env", name, f"$PWD/{root}".removesuffix("/.")))
         skips = self._value("skip_install", name) + self._value("package", name)
         return Environment(
             commands=tuple(commands),
