@@ -176,6 +176,7 @@ CASE = "from django.test import TestCase"
             {WORKFLOW: workflow("pytest b", job="plugin"), "b/test_a.py": "", "test_b.py": "", "test_c.py": ""},
             "-m pytest -q",
         ),
+        ({WORKFLOW: workflow("./test.sh") + "  memory:\n    steps: [{run: pytest --memray}]"}, "-m pytest -q"),
         ({WORKFLOW: workflow("pytest ${{ matrix.folder }} -v")}, "-m pytest -q"),
     ],
 )

@@ -187,11 +187,12 @@ def _runs_most_tests(recipe: Recipe, project: ProjectFiles) -> bool:
     return not reached or 2 * reached >= len(tests)
 
 
-def _from_jobs(jobs: Iterable[CiJob], project: ProjectFiles) -> Iterator[Recipe]:
-    """A job for one corner of the suite does not speak for the project."""
-    for job in jobs:
+def _from_jobs(jobs: list[CiJob], project: ProjectFiles) -> Iterator[Recipe]:
+    """A job for one corner of the suite does not speak for the project, even where the main job cannot be read."""
+    main = [job for job in jobs if _MAIN_JOB.fullmatch(job.name) and "test" in " ".join(job.commands)]
+    for job in main or jobs:
         recipe = _from_job(job, project)
-        if _MAIN_JOB.fullmatch(job.name) or _runs_most_tests(recipe, project):
+        if main or _runs_most_tests(recipe, project):
             yield recipe
 
 
@@ -206,7 +207,6 @@ def stated_recipe(project: ProjectFiles, minor: int) -> Recipe | None:
     """The workflows have the last word, since they decide whether a pull request is green."""
     names = {job: f"{job.path.rpartition('/')[2].replace('main.y', '')} {job.name}".lower() for job in ci_jobs(project)}
     jobs = sorted((job for job in names if not _SIDE_RUN.search(names[job])), key=lambda j: -names[j].count("test"))
-    jobs.sort(key=lambda job: not _MAIN_JOB.fullmatch(job.name))
     uses_tox = any(re.search(r"\btox\b", line) for job in jobs for line in job.commands)
     in_ci, in_tox = _from_jobs(jobs, project), _from_tox(project, minor)
     for recipes in (*((in_tox, in_ci) if uses_tox else (in_ci, in_tox)), [_from_make(project)]):
