@@ -76,10 +76,10 @@ def test_dialects(body, outcome, message):
     assert summary(suite(case(body))) == {"m.C::a": (outcome, message)}
 
 
-def test_repeated_names_take_the_worst_outcome_unless_marked_flaky():
-    failed = suite(case("<failure/>"))
-    assert summary(failed, suite(case()))["m.C::a"][0] == summary(suite(case()), failed)["m.C::a"][0] == "failed"
-    assert summary(failed, suite(case("<flakyFailure/>")))["m.C::a"][0] == "passed"
+def test_a_name_repeated_in_one_suite_takes_the_worst_outcome_unless_marked_flaky():
+    failed = case("<failure/>")
+    assert summary(suite(failed, case()))["m.C::a"][0] == summary(suite(case(), failed))["m.C::a"][0] == "failed"
+    assert summary(suite(failed, case("<flakyFailure/>")))["m.C::a"][0] == "passed"
 
 
 def test_a_failed_subtest_fails_its_test():
