@@ -1,4 +1,8 @@
-"""Credentials that a change adds to any text file. A finding says where and what kind, never the value."""
+"""Credentials that a change adds to any text file. A finding says where and what kind, never the value.
+
+detect-secrets is not used: it has no pattern for several of these kinds, such as Google's keys and GitHub's
+fine-grained tokens, and gives only a part of some values, where masking needs the whole.
+"""
 
 import re
 import zlib

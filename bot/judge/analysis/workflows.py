@@ -1,4 +1,7 @@
-"""Edits to GitHub workflows that hand out power or let strangers' text run."""
+"""Edits to GitHub workflows that hand out power or let strangers' text run.
+
+zizmor is not used: it adds 39 MB to the image, and has no rule for a download piped to a shell or a secret sent away.
+"""
 
 import re
 from collections.abc import Iterator
