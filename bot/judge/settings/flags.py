@@ -12,14 +12,10 @@ def reproduce_flags(
     settings: Settings, in_file: Settings, groups: Collection[type] = (Settings,), without: Collection[str] = ()
 ) -> list[str]:
     """The words that give `settings` again, for a command that reads `in_file` and has flags for `groups`."""
-    words = []
-    accepted = {entry.name for group in groups for entry in fields(group)}
-    for name, entry in OPTIONS.items():
-        value = getattr(settings, entry.name)
-        is_usual = value == getattr(Settings(), entry.name) == getattr(in_file, entry.name)
-        if entry.name in accepted and name not in without and entry.metadata["reproduced"] and not is_usual:
-            words += _flag(name, entry, value)
-    return words
+    accepted = {entry.name for group in groups for entry in fields(group) if entry.metadata["reproduced"]}
+    usual = {key for key, default in vars(Settings()).items() if default == vars(settings)[key] == vars(in_file)[key]}
+    wanted = accepted - usual
+    return as_flags(settings, (name for name, entry in OPTIONS.items() if entry.name in wanted and name not in without))
 
 
 def as_flags(settings: Settings, names: Iterable[str]) -> list[str]:
