@@ -1,5 +1,6 @@
 import pytest
 
+from judge.app import session
 from tests.support.github import StandIn
 from tests.support.github.action import run_action
 from tests.support.github.clock import skip_pauses
@@ -26,3 +27,22 @@ def act(hub, cache_dir):
         return run_action(hub, event, env=env, **{"cache_dir": cache_dir} | inputs)
 
     return run
+
+
+@pytest.fixture
+def meanwhile(monkeypatch):
+    """Let something happen after the next run has judged and before it publishes, once or more often."""
+    judge_contest = session.judge_contest
+
+    def arrange(happening, times=1):
+        def judge_then(*arguments, **options):
+            monkeypatch.setattr(session, "judge_contest", judge_contest)
+            verdict = judge_contest(*arguments, **options)
+            happening()
+            if times > 1:
+                arrange(happening, times - 1)
+            return verdict
+
+        monkeypatch.setattr(session, "judge_contest", judge_then)
+
+    return arrange

@@ -9,26 +9,8 @@ import time
 
 import pytest
 
-from judge.app import session
 from tests.support.github import Fault, events
 from tests.support.github.action import ALSO_GOOD, BASE, BREAKS, BUG, GOOD, prepare, three_rivals
-
-
-@pytest.fixture
-def meanwhile(monkeypatch):
-    """Let something happen once, after the next run has judged and before it publishes."""
-    judge_contest = session.judge_contest
-
-    def arrange(happening):
-        def judge_then(*arguments, **options):
-            monkeypatch.setattr(session, "judge_contest", judge_contest)
-            verdict = judge_contest(*arguments, **options)
-            happening()
-            return verdict
-
-        monkeypatch.setattr(session, "judge_contest", judge_then)
-
-    return arrange
 
 
 @pytest.mark.parametrize(
@@ -142,8 +124,9 @@ def test_a_force_push_during_the_run_never_greens_the_new_head(hub, act, meanwhi
     judged = hub.items[2].head
     meanwhile(lambda: hub.push(2, BREAKS, force=True))
     act(events.pull_request(hub, 2))
-    assert hub.states(judged, 2, 3) == ["success", "pending", "success"]
-    assert "changed while it was judged" in hub.comments(1)[0].body
+    assert hub.states(judged, 2, 3) == ["success", "failure", "success"]
+    assert "success" not in [status["state"] for status in hub.all_statuses if status["sha"] == hub.items[2].head]
+    assert hub.items[2].head[:7] in hub.comments(1)[0].body
 
 
 def test_a_reset_during_the_run_keeps_the_gate_shut(hub, act, meanwhile):

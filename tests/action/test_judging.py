@@ -104,6 +104,7 @@ def test_a_twin_outside_the_filters_cannot_turn_a_failing_head_green(hub, act):
 
 
 def test_a_strangers_fork_waits_for_a_maintainer(hub, act):
+    hub.refused.discard("fork activity")
     three_rivals(hub)
     hub.pull(5, "main", ALSO_GOOD, body="Fixes #1", fork="stranger/demo", author="stranger")
     assert "Judging" not in act(events.workflow_run(hub, 5)).log

@@ -10,6 +10,7 @@ from tests.support.github.clock import skip_pauses
 def hub(tmp_path):
     with StandIn(tmp_path / "github") as stand_in:
         stand_in.repo.commit({"README.md": "Demo\n"})
+        stand_in.refused.clear()
         yield stand_in
 
 

@@ -45,6 +45,14 @@ def test_an_outage_ends_in_a_message(hub, github):
         github.open_pulls()
 
 
+def test_a_page_that_times_out_shrinks(hub, github):
+    for number in range(1, 61):
+        hub.pull(number, f"b{number}")
+    hub.slowest_page = 30
+    assert [pull.number for pull in github.open_pulls()] == list(range(1, 61))
+    assert len(hub.requests) == 2 + 3
+
+
 def test_only_a_burst_of_writes_pauses(hub, github, pauses):
     for _ in range(WRITES_PER_MINUTE):
         github.set_status(COMMIT, "gate", Status("success", "", hub.url))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from judge.errors import InputError
 from judge.github.connection import Site
 from judge.github.events import Trigger, parse_target, read_event
-from judge.github.links import closed_by_keyword, named_by_branch
+from judge.github.links import closed_by_keyword, loosely_linked, named_by_branch
 from tests.support.github.schemas import example_payloads
 
 SITE = Site(repository="octo/demo", api_url="", server_url="https://git.example.invalid", token="")
@@ -51,6 +51,22 @@ def test_closing_keywords(body, issues):
         ("reissue-12", set()),
         ("issue-12b", set()),
         ("12-parser", set()),
+        ("fix/12-parser", {12}),
+        ("ada/bugfix/12", {12}),
+        ("gh-12-parser", {12}),
+        ("cursor/fix-issue-12-8339", {12}),
+        ("claude/issue-12-revert-the-rounding", {12}),
+        ("fix/404-page", set()),
+        ("feature/2-factor-auth", set()),
+        ("fix/3-11-support", set()),
+        ("fix-issue-2026-01-15", set()),
+        ("cursor/fix-lint-issues-8339", set()),
+        ("cursor/fix-login-issue-8339", set()),
+        ("codex/fix-lint-issues-2", set()),
+        ("revert-15-claude/issue-12-20260101", set()),
+        ("ada/revert-issue-12", set()),
+        ("dependabot/github_actions/octo/close-issue-3", set()),
+        ("renovate/octo-close-issue-3", set()),
     ],
 )
 def test_branch_names(branch, issues):
@@ -92,3 +108,78 @@ def test_every_published_payload_is_read(event):
 def test_a_malformed_payload_is_a_message():
     with pytest.raises(InputError, match="payload"):
         read_event("pull_request", {"pull_request": {"number": 1}})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fixes issue #12",
+        "This addresses #12.",
+        "A fix for #12",
+        "Issue: #12",
+        "Summary\r\n\r\n- **Issue:** octo/demo#12\r\n- Tests: yes",
+        "## Issue\n\n#12",
+        "## Linked issue:\n- #12",
+        "Issue #12\n\nThe parser dropped a unit.",
+        "Resolves GitHub issue 12",
+        "This PR implements the feature request in #12",
+        "Solves the crash in `parse` reported in https://git.example.invalid/octo/demo/issues/12",
+        "Addressing [the bug](https://git.example.invalid/octo/demo/issues/12)",
+        "Keep the last unit (issue #12)",
+        "Closing\u00a0#12",
+        "Unlike #13, this addresses #12. It is blocked by #14.",
+    ],
+)
+def test_loose_links(text):
+    assert loosely_linked(text, SITE) == {12}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Unlike #12, this is small",
+        "Blocked by #12. See issue #12. Related to #12. Depends on issue 12.",
+        "This does not fix #12, and doesn’t yet address issue #12",
+        "Not a fix for #12",
+        "A follow-up to the fix for #12",
+        "Builds on the patch for issue #12",
+        "A later PR will address #12",
+        "Issue #12 is about something else",
+        "Fixes a regression introduced in #12",
+        "Fix the tests but not the crash described in #12",
+        "Addresses other/demo#12 and fixes [#12](https://git.example.invalid/other/demo/issues/12)",
+        "> Addresses #12",
+        "`Addresses #12` <!-- Issue: #12 -->",
+        "Fixes 12 warnings. Fixes issue 12.5",
+        "(#12)",
+    ],
+)
+def test_a_mention_is_no_link(text):
+    assert not loosely_linked(text, SITE) and not closed_by_keyword(text, SITE)
+
+
+@pytest.mark.parametrize(
+    ("title", "issues"),
+    [
+        ("[WIP] Fix #12", {12}),
+        ("Fix issue 12: keep the last unit", {12}),
+        ("#12: Keep the last unit", {12}),
+        ("[#12] Keep the last unit", {12}),
+        ("fix(#12): keep the last unit", {12}),
+        ("Keep the last unit (#12)", {12}),
+        ("Fix the parser for issue #12", {12}),
+        ('Revert "Fix #12"', set()),
+        ("Prepare for the release after #12", set()),
+        ("Fix 12 typos", set()),
+    ],
+)
+def test_titles(title, issues):
+    assert loosely_linked(title, SITE, is_title=True) == issues
+
+
+@given(st.lists(st.sampled_from(["Fix", "issue", "#12", "12", ":", " ", "\n", "not ", "[", "](", "> ", "## ", "`"])))
+def test_any_text_names_only_numbers_that_it_holds(parts):
+    text = "".join(parts)
+    assert all(
+        str(number) in text for number in loosely_linked(text, SITE, is_title=True) | closed_by_keyword(text, SITE)
+    )

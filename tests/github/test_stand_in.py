@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from tests.support.github import schemas
+from tests.support.github import graph, schemas
 
 STATUSES = f"/repos/octo/demo/statuses/{'a' * 40}"
 UNPAGED = '{ repository(owner: "octo", name: "demo") { pullRequests(states: OPEN) { nodes { number } } } }'
@@ -37,3 +37,10 @@ def test_a_wrong_request_is_a_violation(hub, path, body):
 
 def test_a_wrong_reply_is_found():
     assert schemas.reply_problems("POST", "/repos/{owner}/{repo}/statuses/{sha}", 201, {"state": "success"})
+
+
+def test_points_follow_githubs_rule():
+    """One request for the repositories, 100 for their issues and 5,000 for those issues' labels."""
+    query = "query($n: Int) { viewer { repositories(first: 100) { nodes { ...r } } } }"
+    query += "fragment r on Repository { issues(first: $n) { nodes { labels(first: 60) { totalCount } } } }"
+    assert (graph.points(query, {"n": 50}), graph.points("{ viewer { login } }", {})) == (51, 1)

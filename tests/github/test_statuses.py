@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from judge.github.events import MergeGroup
 from judge.github.facts import Status
+from judge.github.merge_queue import group_status
 from judge.github.stamps import stamp
 from judge.github.statuses import JUDGING, Gate, description, worst_by_commit
 
@@ -80,12 +81,15 @@ def test_a_time_in_the_future_does_not_freeze_a_status(hub, gate):
     ("ahead", "expected"),
     [([PASS], "success"), ([PASS, JUDGING], "success"), ([FAIL], "failure"), ([JUDGING], "failure"), ([], "failure")],
 )
-def test_a_merge_group_passes_when_its_pull_requests_did(hub, gate, ahead, expected):
+@pytest.mark.parametrize("refused", [set(), {"mergeQueue"}], ids=["queue shown", "queue refused"])
+def test_a_merge_group_passes_when_its_pull_requests_did(hub, github, ahead, expected, refused):
+    hub.refused = refused
+    below = hub.branch(f"gh-readonly-queue/main/pr-2-{hub.tips()['main']}", {"a": "2"})
     heads = [hub.pull(number, f"b{number}").head for number in (2, 3, 4)]
     hub.queue += [2, 3, 4]
     for status in ahead:
         hub.set_status(heads[0], status.state, status.description)
     hub.set_status(heads[1], "success")
     hub.set_status(heads[2], "failure")
-    gate().settle_merge_group(MergeGroup(commit=A, base="main", number=3), NAME)
-    assert hub.states(A) == [expected]
+    group = MergeGroup(commit=A, base="main", ref=f"gh-readonly-queue/main/pr-3-{below}")
+    assert group_status(github, group, NAME).state == expected

@@ -14,16 +14,16 @@ DEFAULT_FOLDER = "agent-pr-judge-output"
 EVERYONE = "all"
 
 
-def shard_name(arena: ContestKey, label: str | None) -> str:
+def shard_name(key: ContestKey, label: str | None) -> str:
     """A name that is safe for a file, an artifact and a job, and tells which contest and candidate it is for."""
     if label is None:
-        return f"{EVERYONE}.{_contest(arena)}"
+        return f"{EVERYONE}.{_contest(key)}"
     readable = re.sub(r"[^A-Za-z0-9]+", "-", label.replace("#", "pr-")).strip("-")[:40]
-    return f"{readable}-{_digest(label)}.{_contest(arena)}"
+    return f"{readable}-{_digest(label)}.{_contest(key)}"
 
 
-def _contest(arena: ContestKey) -> str:
-    return _digest(repr((arena.issue, arena.base, arena.named)))
+def _contest(key: ContestKey) -> str:
+    return _digest(repr((key.issue, key.base, key.named)))
 
 
 def _digest(text: str) -> str:
@@ -52,8 +52,8 @@ class OutputFolder:
     def write_shard(self, name: str, content: bytes) -> None:
         self.write(f"{name}.shard", content)
 
-    def shards(self, arena: ContestKey) -> list[Path]:
-        return sorted(self._folder().rglob(f"*.{_contest(arena)}.shard"))
+    def shards(self, key: ContestKey) -> list[Path]:
+        return sorted(self._folder().rglob(f"*.{_contest(key)}.shard"))
 
     def _folder(self) -> Path:
         folder = Path(os.path.normpath(self._workspace / self._name))

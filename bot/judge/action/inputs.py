@@ -6,24 +6,28 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
 from judge.errors import InputError
 from judge.files import MEGABYTE, read_text
+from judge.github.api import GitHub
 from judge.github.connection import Site
-from judge.github.discovery import ContestKey
+from judge.github.discovery import ContestKey, FoundContest
 from judge.github.events import PULL_EVENTS, Trigger, parse_target
+from judge.github.facts import RemoteCandidate
 from judge.github.fetching import COMMIT
+from judge.github.maintainers import ReviewedContest, entrant
 from judge.github.stamps import STAMP, stamp
 from judge.prose import code
+from judge.ranking.overrides import parse_command
 from judge.settings import OPTIONS, Settings, apply
 from judge.settings.values import choice, known, words
 
 SOURCE = "the workflow's inputs"
 MODES = ("judge", "discover", "evaluate", "publish")
-PLAN_VERSION = 1
+PLAN_VERSION = 2
 MAX_EVENT_BYTES = 25 * MEGABYTE  # GitHub's own limit
 SECRET_VARIABLES = (
     "INPUT_GITHUB-TOKEN",
@@ -33,6 +37,7 @@ SECRET_VARIABLES = (
     "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
     "JUDGE_LLM_KEY",
     "JUDGE_CACHE_KEY",
+    "JUDGE_REGISTRY_PASSWORD",
 )
 
 
@@ -54,13 +59,33 @@ RUN_INPUTS = tuple(entry.name.replace("_", "-") for entry in fields(Inputs))
 
 
 @dataclass(frozen=True, kw_only=True)
+class PlannedContest:
+    key: ContestKey
+    digest: str
+    candidates: tuple[RemoteCandidate, ...]  # those that may run, so that `evaluate` need not find them again
+
+    @classmethod
+    def of(cls, contest: ReviewedContest) -> Self:
+        brief = (RemoteCandidate(commit=c.commit, branch=c.branch, number=c.number) for c in contest.running)
+        return cls(key=contest.found.key, digest=contest.digest, candidates=tuple(brief))
+
+    def to_run(self, github: GitHub) -> ReviewedContest:
+        """Enough for gathering evidence. The issue is read here, since its text can be too long for a job's output."""
+        issue = github.issue(self.key.issue) if self.key.issue else None
+        found = FoundContest(key=self.key, issue=issue, candidates=self.candidates)
+        return ReviewedContest(found=found, entrants=tuple(map(entrant, self.candidates)))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     """What the jobs of one run must agree on, though GitHub moves on between them."""
 
     version: int = PLAN_VERSION
     started: str
     bases: dict[str, str] = field(default_factory=dict)  # commits, by branch
-    contests: tuple[ContestKey, ...] | None = None  # None until they are discovered
+    default_branch: str = ""
+    contests: tuple[PlannedContest, ...] | None = None  # None until they are discovered
+    known: tuple[int, ...] | None = None  # for `Snapshot`
     owed: dict[str, str] = field(default_factory=dict)  # the names of statuses still to be set, by commit
 
 
@@ -98,7 +123,8 @@ def read_plan(inputs: Inputs) -> Plan:
         return Plan(started=stamp())
     with suppress(ValueError, msgspec.DecodeError, RecursionError):
         plan = msgspec.json.decode(inputs.plan, type=Plan)
-        commits = (*plan.bases.values(), *plan.owed)
+        candidates = (candidate for contest in plan.contests or () for candidate in contest.candidates)
+        commits = (*plan.bases.values(), *plan.owed, *(candidate.commit for candidate in candidates))
         if plan.version == PLAN_VERSION and STAMP.fullmatch(plan.started) and all(map(COMMIT.fullmatch, commits)):
             return plan
     raise InputError("`plan` is not the output of this version's `discover` mode. Pass that output on unchanged.")
@@ -122,6 +148,9 @@ def complete_trigger(trigger: Trigger, inputs: Inputs, event: str, payload: dict
     dispatched = (payload.get("inputs") or {}) if event == "workflow_dispatch" else {}
     target = inputs.issue or str(dispatched.get("issue") or "").strip()
     trigger = replace(trigger, candidates=words(inputs.candidates))
+    with suppress(InputError):
+        if trigger.comment and (withdrawn := parse_command(trigger.comment.earlier_body)):
+            trigger = replace(trigger, unjoined=withdrawn.numbers)
     if not target or trigger.merge_group:
         return trigger
     repository, number = parse_target(target)

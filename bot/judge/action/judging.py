@@ -1,49 +1,32 @@
-"""One run against GitHub, shared by the Action and `judge issue`: discover, judge, publish."""
+"""Judging one contest and publishing its verdict, for the Action and `judge issue` alike."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from judge.action import possible_rivals
+from judge.action.bases import Bases
+from judge.action.selection import Selector
 from judge.app import session
-from judge.errors import InfrastructureError, InputError, JudgeError
-from judge.git import Repository
-from judge.github import fetching, publishing
-from judge.github.api import GitHub
-from judge.github.discovery import ContestKey, Finder, FoundContest, scope_problem
-from judge.github.events import MergeGroup, Trigger
-from judge.github.facts import RemoteCandidate, Status
-from judge.github.maintainers import WAITING, ReviewedContest, line_up
+from judge.errors import InfrastructureError, JudgeError
+from judge.github import comments, fetching, publishing
+from judge.github.maintainers import ReviewedContest
 from judge.github.publishing import JudgedContest
 from judge.github.runner import Log
+from judge.github.stamps import stamp
 from judge.github.statuses import Gate
 from judge.model.contest import Contest, Subject
 from judge.prose import code, count, name, names
-from judge.settings import Settings, needing
+from judge.report.escaping import markdown
 from judge.settings.flags import reproduce_flags
-from judge.settings.values import Trust
 from judge.sources.contest import build_contest
-
-OUT_OF_SCOPE = "Not in scope"
-
-
-@dataclass(frozen=True)
-class Base:
-    commit: str
-    settings: Settings
-
-
-@dataclass(frozen=True)
-class PreparedContest:
-    arena: ContestKey
-    base: Base
-    lineup: ReviewedContest
 
 
 @contextmanager
 def guarded(gate: Gate | None, log: Log) -> Iterator[None]:
-    """Whatever ends the block early, every head that is owed a status gets `error`."""
+    """Whatever ends the block early, every commit that is owed a status gets `error`."""
     try:
         yield
     except BaseException as error:
@@ -55,207 +38,129 @@ def guarded(gate: Gate | None, log: Log) -> Iterator[None]:
 
 @dataclass(kw_only=True)
 class GitHubJudge:
-    github: GitHub
-    repository: Repository
+    bases: Bases
+    selector: Selector
     log: Log
     gate: Gate | None  # None where the run writes nothing
-    given: Mapping[str, object]
-    source: str
-    restrict: Callable[[Settings], Settings]  # takes out what this entry point does not honour
     started: str
     prefer_container: bool
-    pinned: Mapping[str, str] = field(default_factory=dict)  # base commits, by branch
-    bases: dict[str, Base] = field(default_factory=dict)
-    heads: list[RemoteCandidate] = field(default_factory=list)  # those that the event is about
-    notices: list[str] = field(default_factory=list)  # why something was not judged
+    problems: list[InfrastructureError] = field(default_factory=list)  # comments that could not be posted
 
-    def base(self, branch: str) -> Base:
-        if branch not in self.bases:
-            commit = fetching.fetch_base(self.repository, self.github.site, branch, self.pinned.get(branch, ""))
-            settings = session.base_settings(self.repository, commit, self.given, self.source)
-            if branch != self.github.default_branch:
-                # Whoever can push a branch can make it a base, and so write its settings.
-                default = self.base(self.github.default_branch).commit
-                trusted = session.base_settings(self.repository, default, self.given, self.source)
-                settings = replace(settings, **{key: getattr(trusted, key) for key in needing(Trust.DEFAULT_BRANCH)})
-            self.bases[branch] = Base(commit, self.restrict(settings))
-        return self.bases[branch]
-
-    def discover(self, trigger: Trigger, status_name: str) -> list[PreparedContest]:
-        """The contests to judge. Heads that need no run get their status here."""
-        if trigger.merge_group:
-            self._merge_group(trigger.merge_group, status_name)
-            return []
-        self._owe([trigger.commit], status_name)
-        directory = Finder(self.github)
-        self.heads = directory.heads_of(trigger)
-        pulls = [head for head in self.heads if head.number and head.state == "OPEN"]
-        if self.gate:
-            self.gate.release([trigger.commit])
-        self._owe([head.commit for head in pulls], status_name)
-        for head in pulls:
-            self._expect([head.commit], self._settings(head.base))
-        idle = [head for head in pulls if self._set_aside(head, directory)]
-        heads = [head for head in self.heads if head not in idle]
-        if idle and not heads:
-            return []
-        matches = [self._match(arena, directory) for arena in directory.arenas(trigger, heads, self._settings)]
-        return [match for match in matches if not self._only_waits(match, trigger)]
-
-    def resume(self, trigger: Trigger, arenas: Sequence[ContestKey]) -> list[PreparedContest]:
-        """The contests that an earlier job discovered, as they now stand."""
-        directory = Finder(self.github)
-        self.heads = directory.heads_of(trigger)
-        return [self._match(arena, directory) for arena in arenas]
-
-    def claim(self, match: PreparedContest, *, commanded: bool) -> None:
-        settings, heads = match.base.settings, match.lineup.heads
+    def claim(self, contest: ReviewedContest, *, commanded: bool) -> None:
+        settings = self.bases.settings(contest.found.key.base)
         if self.gate and settings.min_score is not None:
-            doubted = heads if commanded or settings.require_recommended else self.heads
-            self.gate.claim((h.commit for h in heads), settings.status_name, doubted=(h.commit for h in doubted))
+            doubted = contest.reported if commanded or settings.require_recommended else self.selector.triggering
+            commits = (candidate.commit for candidate in contest.reported)
+            self.gate.claim(commits, settings.status_name, doubted=(c.commit for c in doubted), digest=contest.digest)
 
-    def contest(self, match: PreparedContest) -> Contest:
-        site, lineup, issue = self.github.site, match.lineup, match.lineup.field.issue
-        labels = [entrant.label for entrant in lineup.entrants]
-        self.log.info(f"Judging {count(len(labels), 'candidate')} on {code(match.arena.base)}: {names(labels, 10)}.")
-        heads = [rival.head for rival in lineup.field.rivals if rival.head.label in labels]
-        fetching.fetch_heads(self.repository, site, heads)
-        fetching.fetch_acceptance(self.repository, site, match.base.commit, match.base.settings.acceptance)
+    def restart(self, contest: ReviewedContest) -> None:
+        """Take on a contest that changed while it was judged, as a new run would."""
+        self.log.info("The contest changed, and no other run has taken it up.")
+        self.started = stamp()
+        if self.gate:
+            self.gate.started = self.started
+        self.selector.expect(contest)
+        self.claim(contest, commanded=False)
+
+    def build(self, contest: ReviewedContest) -> Contest:
+        """Fetch the candidates, and merge each with the base."""
+        key, issue = contest.found.key, contest.found.issue
+        site, repository, settings = self.bases.github.site, self.bases.repository, self.bases.settings(key.base)
+        labels = [candidate.label for candidate in contest.running]
+        self.log.info(f"Judging {count(len(labels), 'candidate')} on {code(key.base)}: {names(labels, 10)}.")
+        fetching.fetch_candidates(repository, site, contest.running)
+        fetching.fetch_acceptance(repository, site, self.bases.commit(key.base), settings.acceptance)
         subject = Subject(
             kind="issue",
             repository=site.repository,
-            issue=match.arena.issue,
-            base=match.arena.base,
-            base_commit=match.base.commit,
-            left_out=lineup.left_out,
-            reproduce=self._reproduce(match),
+            issue=key.issue,
+            base=key.base,
+            base_commit=self.bases.commit(key.base),
+            left_out=contest.left_out,
+            reproduce=self._reproduce(contest),
             judged_at=self.started,
         )
-        # A pull request's own title and description are its author's plea, and never the task.
+        # Only the issue sets the task. A pull request's title and description are written by its author.
         return build_contest(
-            self.repository,
-            title=issue.title if issue else f"Changes to {match.arena.base}",
+            repository,
+            title=issue.title if issue else f"Changes to {key.base}",
             issue_text=issue.body if issue else "",
             subject=subject,
-            entrants=lineup.entrants,
-            settings=match.base.settings,
+            entrants=contest.entrants,
+            settings=settings,
         )
 
-    def judge(self, match: PreparedContest, shards: Sequence[Path] | None = None) -> JudgedContest:
-        settings, lineup, verdict = match.base.settings, match.lineup, None
-        if lineup.entrants:
+    def judge(self, contest: ReviewedContest, shards: Sequence[Path] | None = None) -> JudgedContest:
+        base, verdict = contest.found.key.base, None
+        settings = self.bases.settings(base)
+        if contest.entrants:
             verdict = session.judge_contest(
-                self.contest(match),
-                self.repository,
+                self.build(contest),
+                self.bases.repository,
                 settings,
                 prefer_container=self.prefer_container,
                 progress=self.log.info,
-                overrides=lineup.overrides,
+                overrides=contest.overrides,
                 shards=shards,
             )
-            verdict = replace(verdict, warnings=(*verdict.warnings, *lineup.warnings))
+            verdict = replace(verdict, warnings=(*verdict.warnings, *contest.warnings))
         else:
-            self.notices += [f"{name(left.label)} was left out: {left.reason}." for left in lineup.left_out]
-        templates = session.base_templates(self.repository, match.base.commit)
-        return JudgedContest(verdict=verdict, judged=lineup, latest=lineup, settings=settings, templates=templates)
+            self.selector.notices += [f"{name(left.label)} was left out: {left.reason}." for left in contest.left_out]
+        templates = session.base_templates(self.bases.repository, self.bases.commit(base))
+        return JudgedContest(verdict=verdict, contest=contest, settings=settings, templates=templates)
+
+    def latest(self, contest: ReviewedContest) -> ReviewedContest:
+        self.selector.look_again()
+        return self.selector.contest(contest.found.key)
 
     def publish(
-        self, match: PreparedContest, result: JudgedContest, *, asked: bool, full_url: str
-    ) -> list[InfrastructureError]:
-        """Set the statuses and post the comments. Returns the comments' failures, which leave the statuses true."""
-        directory = Finder(self.github)
-        latest = line_up(self.github, self._field(match.arena, directory), result.settings)
-        result = replace(result, latest=latest)
-        if result.verdict and not result.judged.same_as(latest):
-            warnings = (*result.verdict.warnings, publishing.CHANGED)
-            result = replace(result, verdict=replace(result.verdict, warnings=warnings))
-        if self.gate and result.settings.min_score is not None:
-            publishing.set_statuses(self.gate, result)
-            for head in latest.field.out_of_scope:
-                self._excuse(head, directory)
-        return publishing.post_comments(self.github, result, asked=asked, started=self.started, full_url=full_url)
+        self, judged: JudgedContest, latest: ReviewedContest, *, asked: bool, full_url: str, complete: bool = True
+    ) -> bool:
+        """Set the statuses and post the comments. True if the contest has changed, and no run has taken that up.
 
-    def _settings(self, branch: str) -> Settings:
-        return self.base(branch).settings
-
-    def _owe(self, commits: Sequence[str], status_name: str) -> None:
-        if self.gate:
-            self.gate.owe(commits, status_name)
-
-    def _expect(self, commits: Sequence[str], settings: Settings) -> None:
-        """Now that the settings are known, so is whether these heads get a status, and under which name."""
-        if self.gate and settings.min_score is None:
-            self.gate.release(commits)
-        else:
-            self._owe(commits, settings.status_name)
-
-    def _field(self, arena: ContestKey, directory: Finder) -> FoundContest:
-        """A commit has one status, so a pass on a laxer base must not open the default branch's gate."""
-        found, default = directory.field(arena, self._settings(arena.base)), self.github.default_branch
-        if arena.base == default or self._settings(default).min_score is None:
-            return found
-        pulls = (pull for pull in directory.pulls.values() if pull.base == default)
-        taken = {pull.commit for pull in pulls if not scope_problem(pull, self._settings(default))}
-        rivals = (replace(rival, at_home=False) if rival.head.commit in taken else rival for rival in found.rivals)
-        return replace(found, rivals=tuple(rivals))
-
-    def _match(self, arena: ContestKey, directory: Finder) -> PreparedContest:
-        base = self.base(arena.base)
-        found = self._field(arena, directory)
-        self._expect([rival.head.commit for rival in found.rivals if rival.at_home], base.settings)
-        if len(found.rivals) > 4 * base.settings.max_candidates:  # forks that wait do not count, within reason
-            raise InputError(
-                f"There are {len(found.rivals)} candidates; the limit is {base.settings.max_candidates}. "
-                "Filter them with `authors` or `labels`, or raise `max-candidates`."
+        `complete` says that the evidence was gathered for the contest as it was judged.
+        """
+        changed = judged.contest.digest != latest.digest
+        if (changed or not complete) and self.gate and self.selector.is_taken(latest):
+            self.gate.release(candidate.commit for candidate in latest.found.reported_here)
+            return False
+        if judged.verdict and changed:
+            warnings = (*judged.verdict.warnings, publishing.CHANGED)
+            judged = replace(judged, verdict=replace(judged.verdict, warnings=warnings))
+        if self.gate and judged.settings.min_score is not None:
+            publishing.set_statuses(
+                self.gate, judged, latest, judged.contest.digest if complete and not changed else ""
             )
-        return PreparedContest(arena, base, line_up(self.github, found, base.settings))
+            for pull in latest.found.out_of_scope:
+                self.selector.excuse(pull)
+        self.problems += publishing.post_comments(
+            self.bases.github, judged, latest, asked=asked, started=self.started, full_url=full_url
+        )
+        return changed
 
-    def _set_aside(self, head: RemoteCandidate, directory: Finder) -> bool:
-        """Whether a pull request is outside the filters, and its rivals' verdict is therefore still true."""
-        settings = self._settings(head.base)
-        reason = scope_problem(head, settings)
-        if not reason:
-            return False
-        self.notices.append(f"{name(head.label)} is not in scope: {reason}.")
-        if settings.min_score is None:
-            return True
-        # One that has just left the filters has also left a contest.
-        before = self.gate.current(head.commit, settings.status_name) if self.gate else None
-        self._excuse(head, directory)
-        return before is None or before.description.startswith(OUT_OF_SCOPE)
+    def suggest_rivals(self, contest: ReviewedContest) -> None:
+        """Only advice, so a failure here does not fail the run."""
+        settings = self.bases.settings(contest.found.key.base)
+        rivals = {each.label for each in contest.found.candidates} | {each.label for each in contest.left_out}
+        triggering = {candidate.label for candidate in self.selector.triggering}
+        for pull in contest.reported:
+            try:
+                wanted = pull.label in triggering and pull.number
+                if wanted and (text := possible_rivals.suggestion(self.bases, self.selector.finder, pull, rivals)):
+                    self.selector.notices.append(text)
+                    if settings.comment != "none" and settings.comment_alone != "never":
+                        body = markdown(text, in_table=False)
+                        comments.post_once(self.bases.github, wanted, possible_rivals.MARKER, body)
+            except InfrastructureError as error:
+                self.log.warning(str(error))
 
-    def _excuse(self, head: RemoteCandidate, directory: Finder) -> None:
-        settings = self._settings(head.base)
-        if self.gate and not directory.shares_commit(head, self._settings):
-            status = Status("success", f"{OUT_OF_SCOPE}: {scope_problem(head, settings)}.")
-            self.gate.settle({head.commit: status}, settings.status_name)
-
-    def _only_waits(self, match: PreparedContest, trigger: Trigger) -> bool:
-        """A stranger's push changes nothing for the rivals, so it does not spend a run on them."""
-        waiting = [head for head in match.lineup.waiting if head.label in {head.label for head in self.heads}]
-        if trigger.remark or not waiting or len(waiting) < len(self.heads):
-            return False
-        settings = match.base.settings
-        self.notices += [f"{name(head.label)} was not run. {WAITING}" for head in waiting]
-        if self.gate and settings.min_score is not None:
-            self.gate.settle({head.commit: Status("pending", WAITING) for head in waiting}, settings.status_name)
-            self.gate.release(rival.head.commit for rival in match.lineup.field.rivals)
-        return True
-
-    def _merge_group(self, group: MergeGroup, status_name: str) -> None:
-        self._owe([group.commit], status_name)
-        settings = self._settings(group.base)
-        self._expect([group.commit], settings)
-        if self.gate and settings.min_score is not None:
-            self.notices.append(self.gate.settle_merge_group(group, settings.status_name).description)
-
-    def _reproduce(self, match: PreparedContest) -> str:
-        arena, rivals = match.arena, match.lineup.field.rivals
-        number, named = arena.issue, list(arena.named)
-        first = next((rival.head for rival in rivals if rival.head.number and rival.at_home), None)
-        if first and (not number or arena.base != self.github.default_branch) and named in ([], [first.label]):
+    def _reproduce(self, contest: ReviewedContest) -> str:
+        key, github = contest.found.key, self.bases.github
+        number, named = key.issue, list(key.named)
+        first = next((pull for pull in contest.found.reported_here if pull.number), None)
+        if first and (not number or key.base != github.default_branch) and named in ([], [first.label]):
             number, named = first.number, []  # a pull request stands for its base too
-        target = f"{self.github.site.repository}#{number}" if number else self.github.site.repository
+        target = f"{github.site.repository}#{number}" if number else github.site.repository
         flags = ["--candidates", ",".join(named)] if named else []
-        flags += reproduce_flags(match.base.settings, session.base_settings(self.repository, match.base.commit))
-        return shlex.join(["judge", "issue", target, *flags])
+        in_file = session.base_settings(self.bases.repository, self.bases.commit(key.base))
+        return shlex.join(["judge", "issue", target, *flags, *reproduce_flags(self.bases.settings(key.base), in_file)])

@@ -12,10 +12,12 @@ from pathlib import Path
 import msgspec
 
 from judge.action import inputs
+from judge.action.bases import Bases
 from judge.action.files import OutputFolder, shard_name
-from judge.action.inputs import SOURCE, Plan
-from judge.action.judging import GitHubJudge, PreparedContest, guarded
+from judge.action.inputs import SOURCE, Plan, PlannedContest
+from judge.action.judging import GitHubJudge, guarded
 from judge.action.report import StepReport
+from judge.action.selection import Selector
 from judge.app import session
 from judge.errors import InfrastructureError, InputError, JudgeError
 from judge.git import Repository
@@ -24,14 +26,16 @@ from judge.github.api import GitHub
 from judge.github.connection import RefusedError, find_site
 from judge.github.events import CommentEvent, Trigger, read_event
 from judge.github.facts import Status
+from judge.github.maintainers import ReviewedContest
 from judge.github.publishing import CHANGED
 from judge.github.runner import Log
 from judge.github.stamps import stamp
 from judge.github.statuses import Gate
-from judge.prose import code, name, names
+from judge.prose import code, listing, name, names
 from judge.ranking.overrides import Command, parse_command
 from judge.settings import Settings, apply
 
+MAX_ROUNDS = 3  # of judging a contest that keeps changing
 FORK_ADVICE = "A fork's own run never gets a token that can write: use the `workflow_run` form of the workflow."
 
 
@@ -67,90 +71,116 @@ class Action:
             site = find_site(self.environment.get("GITHUB_REPOSITORY", ""), self.environment, self.inputs.github_token)
             event = self.environment.get("GITHUB_EVENT_NAME", "")
             github, trigger = GitHub(site), read_event(event, payload)
-            # A run that cannot start owes its head an `error` too.
+            # A run that cannot start sets `error` too.
             owed = {trigger.commit: self._status_name()} if trigger.commit else {}
             with guarded(self._gate(github, stamp(), owed), self.log):
                 self.mode, plan = inputs.read_mode(self.inputs), inputs.read_plan(self.inputs)
                 inputs.check_inputs(self.given)
                 trigger = inputs.complete_trigger(trigger, self.inputs, event, payload, site)
-            with self._open(github, plan) as run:
-                exit_code = self._perform(run, trigger, plan)
-            if run.gate and run.gate.refusal:
-                self.log.error(f"{run.gate.refusal} {FORK_ADVICE if any(h.from_fork for h in run.heads) else ''}")
+            if self.environment.get("GITHUB_RUN_ATTEMPT", "1") != "1":
+                trigger = replace(trigger, routine=False)  # someone pressed "Re-run"
+            with self._open(GitHub(site, plan.default_branch), plan) as judge:
+                exit_code = self._perform(judge, trigger, plan)
+            if refused := [code(field) for field in sorted(judge.bases.github.refused_fields)]:
+                self.log.info(f"GitHub refuses this token {listing(refused, 10)}. The judge did without.")
+            if judge.gate and judge.gate.refusal:
+                from_fork = any(candidate.from_fork for candidate in judge.selector.triggering)
+                self.log.error(f"{judge.gate.refusal} {FORK_ADVICE if from_fork else ''}")
                 return InfrastructureError.exit_code
             return exit_code
 
-    def _perform(self, run: GitHubJudge, trigger: Trigger, plan: Plan) -> int:
-        command = self._command(run.github, trigger.remark) if trigger.remark else None
-        if plan.contests:
-            matches = run.resume(trigger, plan.contests)
-        elif plan.contests is None and (command or not trigger.remark):
-            matches = run.discover(trigger, self._status_name())
-        else:
-            matches = []
+    def _perform(self, judge: GitHubJudge, trigger: Trigger, plan: Plan) -> int:
+        selector, github, contests = judge.selector, judge.bases.github, []
+        planned_run = self.mode == "evaluate" and plan.contests is not None
+        command = self._command(github, trigger.comment) if trigger.comment and not planned_run else None
+        if planned_run:
+            contests = [planned.to_run(github) for planned in plan.contests or ()]
+        elif plan.contests:
+            selector.triggering = selector.finder.triggering(trigger)
+            contests = [selector.contest(planned.key) for planned in plan.contests]
+            for contest in contests:
+                selector.expect(contest)
+        elif plan.contests is None and (command or not trigger.comment):
+            contests = selector.select(trigger, self._status_name())
         if self.mode in ("judge", "discover"):
-            for match in matches:
-                run.claim(match, commanded=command is not None)
+            for contest in contests:
+                judge.claim(contest, commanded=command is not None)
         if self.mode in ("judge", "publish"):
-            return self._publish(run, trigger, command, matches)
+            return self._publish(judge, trigger, command, contests, plan)
         if self.mode == "evaluate":
-            self._evaluate(run, matches)
+            self._evaluate(judge, contests)
         else:
-            self._plan(run, matches)
-        self.report.notices(run.notices)
+            self._plan(judge, contests)
+        self.report.notices(selector.notices)
         return 0
 
-    def _plan(self, run: GitHubJudge, matches: list[PreparedContest]) -> None:
+    def _plan(self, judge: GitHubJudge, contests: list[ReviewedContest]) -> None:
         plan = Plan(
-            started=run.started,
-            bases={branch: base.commit for branch, base in run.bases.items()},
-            contests=tuple(match.arena for match in matches),
-            owed=run.gate.owed if run.gate else {},
+            started=judge.started,
+            bases=judge.bases.commits,
+            default_branch=judge.bases.github.default_branch if contests else "",
+            contests=tuple(map(PlannedContest.of, contests)),
+            known=judge.selector.finder.snapshot.known if contests else (),
+            owed=judge.gate.owed if judge.gate else {},
         )
-        shards = [shard_name(match.arena, entrant.label) for match in matches for entrant in match.lineup.entrants]
+        shards = [shard_name(contest.found.key, each.label) for contest in contests for each in contest.running]
         self.report.outputs |= {"matrix": json.dumps(shards), "plan": msgspec.json.encode(plan).decode()}
 
     def _publish(
-        self, run: GitHubJudge, trigger: Trigger, command: Command | None, matches: list[PreparedContest]
+        self, judge: GitHubJudge, trigger: Trigger, command: Command | None, contests: list[ReviewedContest], plan: Plan
     ) -> int:
-        if trigger.remark and command and command.label:
-            self._check_label(run.github, trigger.remark, command.label, matches)
-        problems = []
-        for match in matches:
-            result = run.judge(match, self.folder.shards(match.arena) if self.mode == "publish" else None)
-            self.report.verdict(result, [head.label for head in run.heads], share=len(matches))
-            problems += run.publish(match, result, asked=command is not None, full_url=self._run_url(run.github))
-        if run.gate:
-            run.gate.close(Status("pending", CHANGED))
-        self.report.notices(run.notices)
+        if trigger.comment and command:
+            self._check_names(judge, trigger.comment, command, contests)
+        for contest in contests:
+            self._conclude(judge, contest, plan, asked=command is not None, share=len(contests))
+        if judge.gate:
+            judge.gate.close(Status("pending", CHANGED))
+        self.report.notices(judge.selector.notices)
         if not self.report.said_something:
             self.report.notices([_nothing_found(trigger)])
-        for problem in problems:
+        for problem in judge.problems:
             (self.log.warning if isinstance(problem, RefusedError) else self.log.error)(str(problem))
-        if not all(isinstance(problem, RefusedError) for problem in problems):
+        if not all(isinstance(problem, RefusedError) for problem in judge.problems):
             return InfrastructureError.exit_code
         return self.report.exit_code
 
-    def _evaluate(self, run: GitHubJudge, matches: list[PreparedContest]) -> None:
-        wanted: list[tuple[PreparedContest, str | None]] = []
-        for match in matches:
-            labels = [entrant.label for entrant in match.lineup.entrants]
-            if self.inputs.shard:
-                wanted += [(match, label) for label in labels if shard_name(match.arena, label) == self.inputs.shard]
+    def _conclude(self, judge: GitHubJudge, contest: ReviewedContest, plan: Plan, *, asked: bool, share: int) -> None:
+        """Judge and publish. No run starts for some pushes, so a change that nobody has taken up is judged here."""
+        shards = self.folder.shards(contest.found.key) if self.mode == "publish" else None
+        complete = shards is None or any(planned.digest == contest.digest for planned in plan.contests or ())
+        judged, url = judge.judge(contest, shards), self._run_url(judge.bases.github)
+        try:
+            for rounds_left in reversed(range(MAX_ROUNDS if shards is None else 1)):
+                # Ranking shards takes seconds, unless a model is asked.
+                contest = judge.latest(contest) if shards is None or judged.settings.llm_url else contest
+                if not judge.publish(judged, contest, asked=asked, full_url=url, complete=complete) or not rounds_left:
+                    break
+                judge.restart(contest)
+                judged = judge.judge(contest)
+        finally:
+            self.report.verdict(judged, [candidate.label for candidate in judge.selector.triggering], share)
+        judge.suggest_rivals(contest)
+
+    def _evaluate(self, judge: GitHubJudge, contests: list[ReviewedContest]) -> None:
+        wanted: list[tuple[ReviewedContest, str | None]] = []
+        for contest in contests:
+            labels = [candidate.label for candidate in contest.running]
+            if shard := self.inputs.shard:
+                wanted += [(contest, label) for label in labels if shard_name(contest.found.key, label) == shard]
             elif labels:
-                wanted.append((match, None))
-        for match, only in wanted:
+                wanted.append((contest, None))
+        for contest, only in wanted:
             evidence = session.gather_shard(
-                run.contest(match),
-                run.repository,
-                match.base.settings,
+                judge.build(contest),
+                judge.bases.repository,
+                judge.bases.settings(contest.found.key.base),
                 only=only,
                 prefer_container=True,
                 progress=self.log.info,
             )
-            self.folder.write_shard(shard_name(match.arena, only), evidence)
+            self.folder.write_shard(shard_name(contest.found.key, only), evidence)
         if self.inputs.shard and not wanted:
-            run.notices.append(f"No candidate belongs to the shard {code(self.inputs.shard)} any more.")
+            self.report.notices([f"No candidate belongs to the shard {code(self.inputs.shard)} any more."])
 
     def _problem(self) -> int:
         from judge.app.problem import judge_folder
@@ -167,35 +197,40 @@ class Action:
         )
         return self.report.exit_code
 
-    def _command(self, github: GitHub, remark: CommentEvent) -> Command | None:
+    def _command(self, github: GitHub, event: CommentEvent) -> Command | None:
         """What a comment asks for, if its author may ask. Withdrawing a command asks for a new verdict."""
         command, mistake = None, ""
         with suppress(InputError):
-            command = parse_command(remark.earlier_body) and Command(kind="run")
+            command = parse_command(event.earlier_body) and Command(kind="run")
         try:
-            command = parse_command(remark.body) or command
+            command = parse_command(event.body) or command
         except InputError as error:
             mistake = str(error)
         if not command and not mistake:
             self.report.notices(["The comment is no `/judge` command."])
-        elif not github.can_write(remark.author):
-            self.report.notices([f"Only people with write access can use `/judge`; {code(remark.author)} has none."])
+        elif not github.can_write(event.author):
+            self.report.notices([f"Only people with write access can use `/judge`; {code(event.author)} has none."])
             return None
         elif mistake:
-            self._reply(github, remark, mistake)
+            self._reply(github, event, mistake)
         return command
 
-    def _check_label(self, github: GitHub, remark: CommentEvent, label: str, matches: list[PreparedContest]) -> None:
-        labels = {rival.head.label for match in matches for rival in match.lineup.field.rivals}
-        if label not in labels:
+    def _check_names(
+        self, judge: GitHubJudge, event: CommentEvent, command: Command, contests: list[ReviewedContest]
+    ) -> None:
+        labels = {candidate.label for contest in contests for candidate in contest.found.candidates}
+        known = {thread.subject.number for thread in judge.selector.finder.snapshot.read(command.numbers)}
+        if command.label and command.label not in labels:
             others = f" The candidates are {names(labels, 10)}." if labels else ""
-            self._reply(github, remark, f"{name(label)} is not a candidate here.{others}")
+            self._reply(judge.bases.github, event, f"{name(command.label)} is not a candidate here.{others}")
+        elif unknown := [f"#{number}" for number in command.numbers if number not in known]:
+            self._reply(judge.bases.github, event, f"This repository has no {names(unknown, 10)}.")
 
-    def _reply(self, github: GitHub, remark: CommentEvent, sentence: str) -> None:
+    def _reply(self, github: GitHub, event: CommentEvent, sentence: str) -> None:
         self.report.notices([sentence])
         if self.mode in ("judge", "publish"):
             try:
-                comments.reply(github, remark, sentence)
+                comments.reply(github, event, sentence)
             except RefusedError as error:
                 self.log.warning(str(error))
 
@@ -207,17 +242,17 @@ class Action:
             tempfile.TemporaryDirectory(prefix="judge-") as scratch,
             Repository.create(Path(scratch, "repository")) as repository,
         ):
-            yield GitHubJudge(
+            bases = Bases(
                 github=github,
                 repository=repository,
-                log=self.log,
-                gate=gate,
                 given=self.given,
                 source=SOURCE,
                 restrict=lambda settings: self._restrict(github, settings),
-                started=plan.started,
-                prefer_container=True,
                 pinned=plan.bases,
+            )
+            selector = Selector(bases, gate, plan.known)
+            yield GitHubJudge(
+                bases=bases, selector=selector, log=self.log, gate=gate, started=plan.started, prefer_container=True
             )
 
     def _restrict(self, github: GitHub, settings: Settings) -> Settings:

@@ -49,10 +49,10 @@ class StepReport:
             self._log.info(sentence)
             self._summarise(f"\n{markdown(sentence, in_table=False)}\n")
 
-    def verdict(self, result: JudgedContest, triggering: Sequence[str], share: int) -> None:
+    def verdict(self, judged: JudgedContest, triggering: Sequence[str], share: int) -> None:
         """`share` contests have the summary between them."""
-        if result.verdict:
-            self._record(result.verdict, result.markdown(_SUMMARY_CHARACTERS // share), triggering)
+        if judged.verdict:
+            self._record(judged.verdict, judged.markdown(_SUMMARY_CHARACTERS // share), triggering)
 
     def problem(self, verdict: Verdict) -> None:
         self._record(verdict, render_markdown(verdict, limit=_SUMMARY_CHARACTERS), ())

@@ -5,10 +5,13 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from judge.action.bases import Bases
 from judge.action.inputs import refuse_secrets, secrets
 from judge.action.judging import GitHubJudge, guarded
+from judge.action.selection import Selector
 from judge.errors import InfrastructureError, InputError
 from judge.git import Repository
 from judge.github.api import GitHub
@@ -40,28 +43,24 @@ def judge_issue(
         tempfile.TemporaryDirectory(prefix="judge-") as scratch,
         Repository.create(Path(scratch, "repository")) as repository,
     ):
-        job = GitHubJudge(
-            github=github,
-            repository=repository,
-            log=log,
-            gate=gate,
-            given=given,
-            source=SOURCE,
-            restrict=lambda settings: _restrict(settings, flags, log),
-            started=started,
-            prefer_container=False,
-        )
-        matches = job.discover(Trigger(number=number, candidates=candidates), flags.status_name)
-        results, problems = [], []
-        for match in matches if post else matches[:1]:
-            job.claim(match, commanded=False)
-            results.append(job.judge(match))
+        restrict = partial(_restrict, flags=flags, log=log)
+        bases = Bases(github=github, repository=repository, given=given, source=SOURCE, restrict=restrict)
+        selector = Selector(bases, gate)
+        judge = GitHubJudge(bases=bases, selector=selector, log=log, gate=gate, started=started, prefer_container=False)
+        contests, results = selector.select(Trigger(number=number, candidates=candidates), flags.status_name), []
+        for contest in contests if post else contests[:1]:
+            judge.claim(contest, commanded=False)
+            results.append(judge.judge(contest))
             if post:
-                problems += job.publish(match, results[-1], asked=True, full_url="")
+                judge.publish(results[-1], judge.latest(contest), asked=True, full_url="")
     if not results or not results[0].verdict:
         advice = "Name pull requests or branches with `--candidates`; run strangers' forks with `--forks all`."
-        raise InputError(" ".join([f"There is nothing to judge for {code(target)}.", *job.notices[:10], advice]))
-    return results[0].verdict, results[0].templates, (gate.refusal if gate else None) or next(iter(problems), None)
+        raise InputError(" ".join([f"There is nothing to judge for {code(target)}.", *selector.notices[:10], advice]))
+    return (
+        results[0].verdict,
+        results[0].templates,
+        (gate.refusal if gate else None) or next(iter(judge.problems), None),
+    )
 
 
 def _target(text: str, has_candidates: bool) -> tuple[str, int | None]:

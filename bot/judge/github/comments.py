@@ -20,13 +20,15 @@ MAX_COMMENT = 65_536
 NOBODY_LEFT = f"{MARKER}\nNo pull request or branch is left to judge for this issue.\n"
 
 
-def targets(lineup: ReviewedContest, verdict: Verdict | None, settings: GitHubSettings, asked: bool) -> dict[int, bool]:
-    """Where the verdict goes, each with whether a new comment may be made there. An old one is always kept true."""
-    issue = [lineup.field.issue.number] if lineup.field.issue and lineup.field.speaks_for_issue else []
+def targets(
+    contest: ReviewedContest, verdict: Verdict | None, settings: GitHubSettings, asked: bool
+) -> dict[int, bool]:
+    """Where the verdict goes, each with whether a new comment may be made there. An old one is always updated."""
+    issue = [contest.found.issue.number] if contest.found.issue and contest.found.comments_on_issue else []
     if verdict is None:
         return dict.fromkeys(issue, False)
     judged = {row.label for row in verdict.ranking}
-    pulls = [head.number for head in lineup.heads if head.number and head.label in judged]
+    pulls = [pull.number for pull in contest.reported if pull.number and pull.label in judged]
     wanted = {"all": pulls + issue, "issue": issue or pulls, "pull-requests": pulls, "none": []}[settings.comment]
     if len(verdict.ranking) == 1 and settings.comment_alone != "always" and not asked:
         row = verdict.ranking[0]
@@ -42,18 +44,23 @@ def post(github: GitHub, number: int, body: str, *, known: Sequence[Comment], cr
         record = read_record(comment.body)
         return record is not None and is_later(record.judged_at, started)
 
-    if create or _ours(github, known, MARKER):
+    if create or ours(github, known, MARKER):
         _settle(github, number, MARKER, body, known, is_newer)
 
 
-def reply(github: GitHub, remark: CommentEvent, sentence: str) -> None:
+def reply(github: GitHub, event: CommentEvent, sentence: str) -> None:
     """Answer a command once, however often its event is run."""
-    marker = f"<!-- agent-pr-judge:reply {remark.id} -->"
+    marker = f"<!-- agent-pr-judge:reply {event.id} -->"
     body = f"{marker}\n{markdown(sentence, in_table=False)}\n"
-    _settle(github, remark.number, marker, body, github.comments(remark.number), lambda _: False)
+    _settle(github, event.number, marker, body, github.comments(event.number), lambda _: False)
 
 
-def _ours(github: GitHub, comments: Sequence[Comment], marker: str) -> list[Comment]:
+def post_once(github: GitHub, number: int, marker: str, text: str) -> None:
+    """A comment that is never updated. The caller has checked that there is none."""
+    _settle(github, number, marker, f"{marker}\n{text}\n", (), lambda _: True)
+
+
+def ours(github: GitHub, comments: Sequence[Comment], marker: str) -> list[Comment]:
     return [entry for entry in comments if entry.body.startswith(marker) and entry.author == github.viewer]
 
 
@@ -62,16 +69,16 @@ def _settle(
 ) -> None:
     created = False
     for pause in (*RETRY_PAUSES, 0):
-        ours = _ours(github, known, marker)
-        if not ours and created:
+        mine = ours(github, known, marker)
+        if not mine and created:
             return
         # After a lost reply, or a comment deleted meanwhile, look before writing again.
-        if ours:
+        if mine:
             with suppress(MissingError):
-                wanted = next((comment.body for comment in ours if is_newer(comment)), body)
-                if ours[0].body.strip() != wanted.strip():
-                    github.edit_comment(number, ours[0].id, wanted)
-                for repeated in ours[1:]:  # two runs that both found none
+                wanted = next((comment.body for comment in mine if is_newer(comment)), body)
+                if mine[0].body.strip() != wanted.strip():
+                    github.edit_comment(number, mine[0].id, wanted)
+                for repeated in mine[1:]:  # two runs that both found none
                     github.delete_comment(number, repeated.id)
                 return
         else:

@@ -1,10 +1,12 @@
 """A workflow's event, reduced to what it asks the judge to look at. Everything else is read afresh from GitHub."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from judge.errors import InputError
+from judge.github.facts import RemoteCandidate
 from judge.prose import code
 
 PULL_EVENTS = ("pull_request", "pull_request_target", "pull_request_review", "pull_request_review_comment")
@@ -30,7 +32,7 @@ class CommentEvent:
 class MergeGroup:
     commit: str
     base: str
-    number: int
+    ref: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,12 +40,19 @@ class Trigger:
     number: int | None = None  # an issue or a pull request
     branch: str = ""
     branch_repository: str = ""
-    commit: str = ""  # a head that now waits for a status
-    earlier_body: str = ""  # of an edited pull request, which may have left a contest
+    commit: str = ""  # one that now waits for a status
+    edit: Mapping[str, str] = field(default_factory=dict)  # the title, body or base that an edit replaced
+    unlabeled: str = ""  # a label that was taken off
+    unjoined: tuple[int, ...] = ()  # the numbers in a `/judge with` that was edited or deleted
+    routine: bool = False  # nobody asked for a verdict, so another run's verdict on the same commits will do
     issue: int | None = None  # named by the workflow, in place of the pull request's own
     candidates: tuple[str, ...] = ()
-    remark: CommentEvent | None = None
+    comment: CommentEvent | None = None
     merge_group: MergeGroup | None = None
+
+    def before_edit(self, pull: RemoteCandidate) -> RemoteCandidate:
+        title, body, base = (self.edit.get(part, getattr(pull, part)) for part in ("title", "body", "base"))
+        return replace(pull, title=title, body=body, base=base)
 
 
 def parse_target(text: str) -> tuple[str, int]:
@@ -63,23 +72,30 @@ def read_event(name: str, payload: dict[str, Any]) -> Trigger:
 
 def _read(name: str, payload: dict[str, Any]) -> Trigger:
     action = payload.get("action")
-    earlier_body = ((payload.get("changes") or {}).get("body") or {}).get("from") or ""
-    if name == "pull_request_review" and payload["review"]["state"].lower() == "commented":
-        return Trigger()
+    changes = payload.get("changes") or {}
+    edit = {part: changes[part].get("from") or "" for part in ("title", "body") if part in changes}
     if name in PULL_EVENTS:
+        review = payload.get("review") or {}
+        if review.get("state", "").lower() == "commented" or (review.get("user") or {}).get("type") == "Bot":
+            return Trigger()  # neither can approve
         pull = payload["pull_request"]
-        commit = pull["head"]["sha"] if pull.get("state", "open") == "open" else ""
-        return Trigger(number=int(pull["number"]), commit=commit, earlier_body=earlier_body)
+        return Trigger(
+            number=int(pull["number"]),
+            commit=pull["head"]["sha"] if pull.get("state", "open") == "open" else "",
+            edit=edit | ({"base": changes["base"]["ref"]["from"]} if "base" in changes else {}),
+            unlabeled=(payload.get("label") or {}).get("name", "") if action == "unlabeled" else "",
+            routine=action != "reopened",
+        )
     if name == "issues":
         return Trigger(number=None if action in ("closed", "deleted", "transferred") else payload["issue"]["number"])
     if name == "issue_comment":
         comment, number = payload["comment"], int(payload["issue"]["number"])
-        body, earlier = ("", comment["body"]) if action == "deleted" else (comment["body"], earlier_body)
+        body, earlier = ("", comment["body"]) if action == "deleted" else (comment["body"], edit.get("body"))
         author = (comment["user"] or {}).get("login", "")
-        remark = CommentEvent(
+        event = CommentEvent(
             id=comment["id"], number=number, author=author, body=body or "", earlier_body=earlier or ""
         )
-        return Trigger(number=number, remark=remark)
+        return Trigger(number=number, comment=event)
     if name == "workflow_run":
         # Only the branch and the commit are taken from the run that woke us: a fork controls all that it uploads.
         run = payload["workflow_run"]
@@ -87,13 +103,13 @@ def _read(name: str, payload: dict[str, Any]) -> Trigger:
             branch=run["head_branch"] or "",
             branch_repository=(run["head_repository"] or {}).get("full_name", ""),
             commit=run["head_sha"] if run["event"] in PULL_EVENTS else "",
+            routine=True,
         )
     if name == "merge_group":
         group = payload["merge_group"]
-        number = int(group["head_ref"].rpartition("/pr-")[2].partition("-")[0])
-        base = group["base_ref"].removeprefix("refs/heads/")
-        return Trigger(merge_group=MergeGroup(commit=group["head_sha"], base=base, number=number))
+        base, ref = (group[part].removeprefix("refs/heads/") for part in ("base_ref", "head_ref"))
+        return Trigger(merge_group=MergeGroup(commit=group["head_sha"], base=base, ref=ref))
     if name in ("push", "workflow_dispatch") and payload.get("ref", "").startswith("refs/heads/"):
         branch = payload["ref"].removeprefix("refs/heads/")
-        return Trigger(branch=branch, branch_repository=payload["repository"]["full_name"])
+        return Trigger(branch=branch, branch_repository=payload["repository"]["full_name"], routine=name == "push")
     return Trigger()

@@ -24,7 +24,7 @@ class RemoteCandidate:
     from_fork: bool = False
     state: str = "OPEN"  # for a branch, that of the pull request which proposed this very commit
     draft: bool = False
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # known only once its thread has been read
     closes: tuple[int, ...] = ()  # the issues of this repository that GitHub links it to
 
     @property
@@ -38,15 +38,18 @@ class RemoteCandidate:
     def ref(self) -> str:
         return f"refs/pull/{self.number}/head" if self.number else f"refs/heads/{self.branch}"
 
+    @property
+    def is_open(self) -> bool:
+        return self.state == "OPEN"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Issue:
     number: int
     title: str
     body: str
-    is_open: bool
-    linked_branches: tuple[RemoteCandidate, ...] = ()
-    closed_pulls: tuple[int, ...] = ()
+    is_open: bool = True
+    linked_branches: tuple[tuple[str, str], ...] = ()  # repository and name
     foreign_pulls: tuple[str, ...] = ()  # OWNER/REPO#N of open ones in other repositories
 
 
@@ -56,16 +59,17 @@ class Comment:
     author: str
     body: str
     created: datetime
-    edited_by_another: bool = False
+    edited_by_another: bool = False  # or by someone whom GitHub does not name
 
 
 @dataclass(frozen=True, kw_only=True)
-class Review:
-    """One person's latest approval or request for changes."""
+class Thread:
+    """An issue or a pull request, with its conversation."""
 
-    author: str
-    commit: str
-    approves: bool
+    subject: Issue | RemoteCandidate
+    comments: tuple[Comment, ...]
+    approvals: tuple[tuple[str, str], ...]  # author and commit, where that is the author's latest review
+    mentioned_by: tuple[int, ...]  # this repository's issues and pull requests that mention it or are linked to it
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,3 @@ class Status:
     state: str
     description: str
     url: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Queued:
-    """A pull request in a merge queue."""
-
-    position: int
-    number: int
-    commit: str

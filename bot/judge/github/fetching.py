@@ -24,15 +24,15 @@ def fetch_base(repository: Repository, site: Site, branch: str, commit: str = ""
     raise InfrastructureError(f"The base {code(branch)} is no commit. Choose another base.")
 
 
-def fetch_heads(repository: Repository, site: Site, heads: Sequence[RemoteCandidate]) -> None:
-    """By commit, since a branch can move or vanish meanwhile. One that cannot be had costs the others nothing."""
+def fetch_candidates(repository: Repository, site: Site, candidates: Sequence[RemoteCandidate]) -> None:
+    """By commit, since a branch can move or vanish meanwhile. One that is missing does not stop the others."""
     try:
-        _fetch(repository, site, [f"{head.commit}:refs/candidates/{head.commit}" for head in heads])
+        _fetch(repository, site, [f"{candidate.commit}:refs/candidates/{candidate.commit}" for candidate in candidates])
     except InfrastructureError:
-        for head in heads:
+        for candidate in candidates:
             with suppress(InfrastructureError):
-                repository.fetch(f"{site.url}.git", [f"{head.ref}:refs/candidates/{head.commit}"], site.token)
-        if not any(repository.resolve(head.commit) for head in heads):
+                repository.fetch(f"{site.url}.git", [f"{candidate.ref}:refs/candidates/{candidate.commit}"], site.token)
+        if not any(repository.resolve(candidate.commit) for candidate in candidates):
             raise
 
 

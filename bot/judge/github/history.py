@@ -28,6 +28,6 @@ def read_history(repository: str) -> Iterator[PastVerdict]:
     merged = github.merged_numbers()
     named = os.environ.get(AUTHORS_VARIABLE, "").lower().replace(",", " ").split()
     trusted = {ACTIONS_BOT, github.viewer.lower(), *named}
-    for author, body in github.recent_comments():
-        if body.startswith(MARKER) and (author.lower() in trusted or github.can_write(author)):
-            yield PastVerdict(body, merged)
+    for comment in github.recent_comments():
+        if comment.body.startswith(MARKER) and (comment.author.lower() in trusted or github.can_write(comment.author)):
+            yield PastVerdict(comment.body, merged)

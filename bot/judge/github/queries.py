@@ -1,93 +1,105 @@
-"""The GraphQL queries. Each takes `$owner` and `$name`; a paged one takes `$after` and names its connection `page`."""
+"""The GraphQL queries. A paged one names its connection `page`.
 
-_ACTOR = "fragment actor on Actor { __typename login }"
-_MORE = "pageInfo { hasNextPage endCursor }"
+A query costs one point for each hundred connections that it may open, and at least one. So a page of 100 items
+holds one connection for each, and conversations are read in batches.
+"""
+
+from collections.abc import Iterable
+
+# GitHub does not document that a workflow's token may read these, so the judge works without any of them.
+OPTIONAL_FIELDS = frozenset(
+    {"closedByPullRequestsReferences", "editor", "linkedBranches", "mergeQueue", "timelineItems"}
+)
+THREADS_PER_QUERY = 16  # of nine connections each
+
+_ACTOR = "{ __typename login }"
+_PAGING = "$size: Int!, $after: String"
 _PULL = f"""
-fragment pull on PullRequest {{
   number title body url state isDraft isCrossRepository baseRefName headRefName headRefOid
-  author {{ ...actor }}
+  author {_ACTOR}
   headRepository {{ nameWithOwner }}
-  labels(first: 100) {{ nodes {{ name }} }}
   closingIssuesReferences(first: 20) {{ nodes {{ number repository {{ nameWithOwner }} }} }}
-}}
-{_ACTOR}
 """
 _BRANCH = """
-fragment branch on Ref {
   name
   repository { nameWithOwner }
   target { oid ... on Commit { author { user { login } } } }
   associatedPullRequests(last: 5, states: [CLOSED, MERGED]) { nodes { headRefOid state } }
-}
 """
+_COMMENT = f"fullDatabaseId body createdAt lastEditedAt author {_ACTOR} editor {_ACTOR}"
 
 
-def _query(variables: str, selection: str, fragments: str = "") -> str:
-    head = f"query($owner: String!, $name: String!, {variables})"
-    return f"{head} {{ repository(owner: $owner, name: $name) {{ {selection} }} }} {fragments}"
+def _query(variables: str, selection: str) -> str:
+    """Every reply also says whose token this is, and the default branch: a query for those would cost a point."""
+    return f"""query($owner: String!, $name: String!, {variables}) {{
+      viewer {{ login }}
+      repository(owner: $owner, name: $name) {{ nameWithOwner defaultBranchRef {{ name }} {selection} }}
+    }}"""
 
 
-VIEWER = "query { viewer { login } }"
-DEFAULT_BRANCH = _query("", "nameWithOwner defaultBranchRef { name }")
-OPEN_PULLS = _query(
-    "$after: String",
-    f"page: pullRequests(states: OPEN, first: 100, after: $after) {{ {_MORE} nodes {{ ...pull }} }}",
-    _PULL,
-)
-MERGED_PULLS = _query(
-    "$after: String",
-    f"""page: pullRequests(states: MERGED, first: 100, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}})
-    {{ {_MORE} nodes {{ number }} }}""",
+def _page(connection: str, arguments: str, fields: str, after: str = "$after") -> str:
+    more = "pageInfo { hasNextPage endCursor }"
+    return f"page: {connection}(first: $size, after: {after}, {arguments}) {{ {more} nodes {{ {fields} }} }}"
+
+
+def _on_both(selection: str) -> str:
+    return f"... on Issue {{ {selection} }} ... on PullRequest {{ {selection} }}"
+
+
+_RECENT = "orderBy: {field: UPDATED_AT, direction: DESC}"
+REPOSITORY = _query("", "")
+OPEN_PULLS = _query(_PAGING, _page("pullRequests", "states: OPEN", _PULL))
+RECENT_PULLS = _query(_PAGING, _page("pullRequests", f"states: OPEN, {_RECENT}", _PULL))
+MERGED_PULLS = _query(_PAGING, _page("pullRequests", f"states: MERGED, {_RECENT}", "number"))
+LABELLED_PULLS = _query(
+    f"$label: String!, {_PAGING}", _page("pullRequests", "states: OPEN, labels: [$label]", "number")
 )
 CLOSED_PULLS = _query(
     "$branch: String!",
-    "pullRequests(headRefName: $branch, states: [CLOSED, MERGED], last: 20) { nodes { ...pull } }",
-    _PULL,
+    "pullRequests(headRefName: $branch, states: [CLOSED, MERGED], last: 20) { nodes { number headRefOid } }",
 )
-NUMBERED = _query(
-    "$number: Int!",
-    """issueOrPullRequest(number: $number) {
-      __typename
-      ... on PullRequest { ...pull }
-      ... on Issue {
-        number title body closed
-        linkedBranches(first: 100) { nodes { ref { ...branch } } }
-        closedByPullRequestsReferences(first: 100, includeClosedPrs: true) {
-          nodes { number closed repository { nameWithOwner } }
-        }
-      }
-    }""",
-    _PULL + _BRANCH,
-)
-BRANCH = _query("$ref: String!", "ref(qualifiedName: $ref) { ...branch }", _BRANCH)
-BRANCHES = _query(
-    "$part: String!, $after: String",
-    f"""page: refs(refPrefix: "refs/heads/", query: $part, first: 100, after: $after)
-    {{ {_MORE} nodes {{ ...branch }} }}""",
-    _BRANCH,
-)
+BRANCH = _query("$ref: String!", f"ref(qualifiedName: $ref) {{ {_BRANCH} }}")
+BRANCHES = _query(f"$part: String!, {_PAGING}", _page("refs", 'refPrefix: "refs/heads/", query: $part', _BRANCH))
 COMMENTS = _query(
-    "$number: Int!, $after: String",
-    """issueOrPullRequest(number: $number) {
-      ... on Issue { page: comments(first: 100, after: $after) { ...comments } }
-      ... on PullRequest { page: comments(first: 100, after: $after) { ...comments } }
-    }""",
-    f"""fragment comments on IssueCommentConnection {{
-      {_MORE}
-      nodes {{ fullDatabaseId body createdAt lastEditedAt author {{ ...actor }} editor {{ ...actor }} }}
-    }} {_ACTOR}""",
-)
-REVIEWS = _query(
-    "$number: Int!, $after: String",
-    f"""pullRequest(number: $number) {{
-      page: latestOpinionatedReviews(first: 100, after: $after)
-      {{ {_MORE} nodes {{ state commit {{ oid }} author {{ ...actor }} }} }}
-    }}""",
-    _ACTOR,
+    f"$number: Int!, {_PAGING}",
+    f"parent: issueOrPullRequest(number: $number) {{ {_on_both(_page('comments', '', _COMMENT))} }}",
 )
 MERGE_QUEUE = _query(
-    "$branch: String!, $after: String",
-    f"""mergeQueue(branch: $branch) {{
-      page: entries(first: 100, after: $after) {{ {_MORE} nodes {{ position pullRequest {{ number headRefOid }} }} }}
-    }}""",
+    f"$branch: String!, {_PAGING}",
+    f"mergeQueue(branch: $branch) {{ {_page('entries', '', 'position pullRequest { number headRefOid }')} }}",
 )
+
+_MENTIONS = f"""timelineItems(first: 100, itemTypes: [CROSS_REFERENCED_EVENT]) {{
+  nodes {{ ... on CrossReferencedEvent {{ isCrossRepository source {{ {_on_both("number")} }} }} }}
+}}"""
+_THREAD_FRAGMENTS = f"""
+fragment thread on IssueOrPullRequest {{
+  __typename
+  {_on_both(_page("comments", "", _COMMENT, after="null"))}
+  ... on PullRequest {{
+    {_PULL}
+    labels(first: 100) {{ nodes {{ name }} }}
+    latestOpinionatedReviews(first: 100) {{ nodes {{ state commit {{ oid }} author {_ACTOR} }} }}
+  }}
+  ... on Issue {{
+    number title body closed
+    closedByPullRequestsReferences(first: 100, includeClosedPrs: true) {{
+      nodes {{ number closed repository {{ nameWithOwner }} }}
+    }}
+  }}
+}}
+fragment mentions on IssueOrPullRequest {{ {_on_both(_MENTIONS)} }}
+fragment branches on IssueOrPullRequest {{
+  ... on Issue {{ linkedBranches(first: 100) {{ nodes {{ ref {{ name repository {{ nameWithOwner }} }} }} }} }}
+}}
+"""
+
+
+def threads(numbers: Iterable[int]) -> str:
+    """Each number is asked for three times, because a refusal of `mentions` or `branches` blanks all around it."""
+    parts = (
+        f"{part}{number}: issueOrPullRequest(number: {number}) {{ ...{part} }}"
+        for number in numbers
+        for part in ("thread", "mentions", "branches")
+    )
+    return _query("$size: Int!", " ".join(parts)) + _THREAD_FRAGMENTS

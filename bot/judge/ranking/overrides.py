@@ -11,7 +11,10 @@ from judge.prose import code, one_line, suggestion
 from judge.ranking.composite import TOP_SCORE
 from judge.settings.values import key, known, number
 
-USAGE = "Usage: `/judge`, `/judge override #12 security 5 REASON`, `/judge accept #12 REASON` or `/judge reset`."
+USAGE = (
+    "Usage: `/judge`, `/judge with #14 #15`, `/judge override #12 security 5 REASON`, "
+    "`/judge accept #12 REASON` or `/judge reset`."
+)
 MAX_REASON = 300
 
 # Four spaces or a tab would make the line a code block.
@@ -20,11 +23,12 @@ _COMMAND = re.compile(r"(?:[^\S\n]*\n)*[^\S\n\t]{0,3}/judge(?!\S)(.*)", re.IGNOR
 
 @dataclass(frozen=True, kw_only=True)
 class Command:
-    kind: Literal["run", "override", "accept", "reset"]
+    kind: Literal["run", "override", "accept", "reset", "with"]
     label: str = ""
     dimension: str | None = None
     score: float | None = None
     reason: str = ""
+    numbers: tuple[int, ...] = ()  # for `with`
 
     def override(self, by: str) -> Override:
         """What an `override` or `accept` command asks for."""
@@ -49,8 +53,16 @@ def _parse(words: list[str], following_lines: str) -> Command:
         if words[1:]:
             raise InputError(f"`/judge {verb}` takes nothing after it.")
         return Command(kind="run" if verb == "run" else "reset")
+    if verb == "with":
+        rest = [
+            word for word in re.split(r"[\s,]+", " ".join(words[1:]).rstrip(".")) if word.lower() not in ("", "and")
+        ]
+        # A later run finds the command through the mention that GitHub records for each `#14`.
+        if not rest or not all(re.fullmatch(r"#[1-9][0-9]{0,8}", word) for word in rest):
+            raise InputError("Write each pull request as `#14`, so that GitHub links it.")
+        return Command(kind="with", numbers=tuple(int(word[1:]) for word in rest))
     if verb not in ("override", "accept"):
-        raise InputError(f"{code(verb)} is not a command. {suggestion(verb, ('override', 'accept', 'reset'))}")
+        raise InputError(f"{code(verb)} is not a command. {suggestion(verb, ('override', 'accept', 'reset', 'with'))}")
     if len(words) < 2:
         raise InputError("Name the candidate.")
     label, rest = words[1].strip("`").rstrip(":,"), words[2:]

@@ -10,4 +10,5 @@ def skip_pauses(monkeypatch):
     clock = SimpleNamespace(time=time.time, monotonic=time.monotonic, sleep=slept.append)
     for module in ("comments", "connection", "fetching"):
         monkeypatch.setattr(f"judge.github.{module}.time", clock)
+    monkeypatch.setattr("urllib3.util.retry.time", clock)  # PyGithub's retries
     return slept

@@ -33,10 +33,21 @@ def pull_request(world, number, action="synchronize"):
     return _event(world, "pull_request", action, _pull_values(world.items[number]) | {"number": number})
 
 
-def review(world, number, state="approved"):
-    return _event(
-        world, "pull_request_review", "submitted", _pull_values(world.items[number]) | {"review.state": state}
-    )
+def edited(world, number, **before):
+    """`before` has the title, body or base that the edit replaced."""
+    name, payload = pull_request(world, number, "edited")
+    changes = {part: {"ref": {"from": old}} if part == "base" else {"from": old} for part, old in before.items()}
+    return name, payload | {"changes": changes}
+
+
+def unlabeled(world, number, label):
+    name, payload = pull_request(world, number, "unlabeled")
+    return name, _fill(payload, {"label.name": label})
+
+
+def review(world, number, state="approved", kind="User"):
+    values = _pull_values(world.items[number]) | {"review.state": state, "review.user.type": kind}
+    return _event(world, "pull_request_review", "submitted", values)
 
 
 def issues(world, number, action="labeled"):
@@ -63,8 +74,8 @@ def workflow_run(world, number):
     return _event(world, "workflow_run", "completed", {f"workflow_run.{key}": value for key, value in values.items()})
 
 
-def merge_group(world, number, commit):
-    ref = f"refs/heads/gh-readonly-queue/main/pr-{number}-{'0' * 40}"
+def merge_group(world, number, commit, parent="0" * 40):
+    ref = f"refs/heads/gh-readonly-queue/main/pr-{number}-{parent}"
     return _event(
         world, "merge_group", "checks_requested", {"merge_group.head_sha": commit, "merge_group.head_ref": ref}
     )

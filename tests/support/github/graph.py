@@ -2,10 +2,12 @@
 
 from functools import cache, partial
 
-from graphql import GraphQLError, execute_sync, parse, validate
+from graphql import FieldNode, FragmentSpreadNode, GraphQLError, execute_sync, parse, validate, value_from_ast_untyped
 
 from tests.support.github.schemas import graphql_schema
 from tests.support.github.world import Pull
+
+TIME_OUT = "Something went wrong while executing your query. This may be the result of a timeout."
 
 
 class ReportedError(Exception):
@@ -19,8 +21,28 @@ def _checked(query):
 
 
 def _strict(source, info, **arguments):
+    if info.field_name in info.context.refused:
+        _forbidden()
     value = source[info.field_name]
     return value(**arguments) if callable(value) else value
+
+
+def _requests(node, fragments, variables, parents=1):
+    """GitHub's published rule: a connection is one request for each item that its parents' pages may hold."""
+    total = 0
+    for child in node.selection_set.selections if node.selection_set else ():
+        arguments = child.arguments if isinstance(child, FieldNode) else ()
+        sizes = [
+            value_from_ast_untyped(a.value, variables) for a in arguments or () if a.name.value in ("first", "last")
+        ]
+        target = fragments[child.name.value] if isinstance(child, FragmentSpreadNode) else child
+        total += parents * bool(sizes) + _requests(target, fragments, variables, parents * max(sizes, default=1))
+    return total
+
+
+def points(query, variables):
+    operation, *fragments = parse(query).definitions
+    return max(1, int(_requests(operation, {each.name.value: each for each in fragments}, variables) / 100 + 0.5))
 
 
 def answer(world, query, variables):
@@ -31,8 +53,11 @@ def answer(world, query, variables):
         errors = [error]
     if errors:
         return {"errors": [error.formatted for error in errors]}, [error.message for error in errors]
+    world.points += points(query, variables)  # a time-out is charged too
+    if (variables or {}).get("size", 0) > world.slowest_page:
+        return {"data": None, "errors": [{"message": TIME_OUT}]}, []
     root = {"viewer": {"login": world.viewer}, "repository": Graph(world).repository}
-    result = execute_sync(graphql_schema(), document, root, variable_values=variables, field_resolver=_strict)
+    result = execute_sync(graphql_schema(), document, root, world, variable_values=variables, field_resolver=_strict)
     reply, problems = {"data": result.data}, []
     for error in result.errors or ():
         if isinstance(error.original_error, ReportedError):
@@ -83,9 +108,13 @@ class Graph:
             "mergeQueue": self.merge_queue,
         }
 
-    def pulls(self, states, headRefName=None, orderBy=None, **page):
+    def pulls(self, states, headRefName=None, orderBy=None, labels=None, **page):
         found = [pull for pull in self.world.pulls() if pull.state in states and headRefName in (None, pull.branch)]
-        return _connection(found[::-1] if orderBy else found, **page, build=self.pull)
+        found = [pull for pull in found if labels is None or set(labels) & set(pull.labels)]
+        if orderBy:
+            assert orderBy == {"field": "UPDATED_AT", "direction": "DESC"}
+            found.sort(key=lambda pull: pull.updated, reverse=True)
+        return _connection(found, **page, build=self.pull)
 
     def numbered(self, number):
         item = self.world.items.get(number)
@@ -101,7 +130,13 @@ class Graph:
             "closed": item.state != "OPEN",
             "repository": _named(self.world.name),
             "comments": partial(self.comments, item.number),
+            "timelineItems": partial(self.mentions, item.number),
         }
+
+    def mentions(self, number, itemTypes, **page):
+        assert itemTypes == ["CROSS_REFERENCED_EVENT"]
+        event = {"__typename": "CrossReferencedEvent", "isCrossRepository": False}
+        return _connection(self.world.mentions(number), **page, build=lambda n: event | {"source": self.numbered(n)})
 
     def comments(self, number, **page):
         return _connection([c for c in self.world.all_comments if c.number == number], **page, build=self.comment)

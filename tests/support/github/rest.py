@@ -11,6 +11,8 @@ FORBIDDEN = 403, {"message": "Resource not accessible by integration"} | DOCS
 INVALID = 422, {"message": "Validation Failed"} | DOCS
 ROUTES = {
     ("GET", "/issues/comments"): "list_comments",
+    ("GET", "/issues/{issue_number}"): "read_issue",
+    ("GET", "/issues/{issue_number}/comments"): "list_issue_comments",
     ("POST", "/issues/{issue_number}/comments"): "create_comment",
     ("PATCH", "/issues/comments/{comment_id}"): "edit_comment",
     ("DELETE", "/issues/comments/{comment_id}"): "delete_comment",
@@ -42,6 +44,19 @@ class Rest:
     def list_comments(self):
         ordered = sorted(self.world.all_comments, key=lambda comment: comment.edited or comment.created)
         return self._page(ordered[::-1] if self.query.get("direction") == "desc" else ordered, self._comment)
+
+    def read_issue(self, number):
+        issue, url = self.world.items[int(number)], f"{self.api}{self.path}"
+        fields = {"id": 1, "node_id": "I_1", "number": issue.number, "title": issue.title, "body": issue.body or None}
+        fields |= {"state": issue.state.lower(), "locked": issue.locked, "labels": [], "comments": 0}
+        fields |= dict.fromkeys(("user", "assignee", "milestone", "closed_at"))
+        fields |= dict.fromkeys(("created_at", "updated_at"), self.world.now())
+        return 200, fields | dict.fromkeys(
+            ("url", "repository_url", "labels_url", "comments_url", "events_url", "html_url"), url
+        )
+
+    def list_issue_comments(self, number):
+        return self._page([each for each in self.world.all_comments if each.number == int(number)], self._comment)
 
     def create_comment(self, number):
         item = self.world.items.get(int(number))
@@ -84,6 +99,8 @@ class Rest:
     def activity(self):
         if self.repository != self.world.name and self.repository in self.world.private_forks:
             return NOT_FOUND
+        if self.repository != self.world.name and "fork activity" in self.world.refused:
+            return FORBIDDEN
         wanted = self.repository, self.query["ref"].removeprefix("refs/heads/")
         return self._page([push for push in reversed(self.world.pushes) if push[:2] == wanted], self._push)
 

@@ -8,6 +8,8 @@ from datetime import UTC, datetime, timedelta
 from tests.support.repos import Repo
 
 ACTIONS_BOT = "github-actions[bot]"
+# GitHub does not document that a workflow's token may read these, so by default it may not.
+UNDOCUMENTED = ("mergeQueue", "linkedBranches", "closedByPullRequestsReferences", "editor", "fork activity")
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Issue:
     body: str = ""
     state: str = "OPEN"
     locked: bool = False
+    updated: str = ""
     linked_branches: list = field(default_factory=list)
     foreign_pulls: list = field(default_factory=list)  # (repository, number)
 
@@ -55,6 +58,9 @@ class World:
         self.access = {"maintainer": "admin", "colleague": "write", "triager": "read"}
         self.private_forks, self.forbidden_forks, self.former_names = set(), set(), set()
         self.viewer = ACTIONS_BOT
+        self.refused = set(UNDOCUMENTED)
+        self.points = 0  # of GraphQL's hourly budget
+        self.slowest_page = 100  # a query for a larger page times out
         self.writable = {"statuses", "issues", "pull-requests"}
         self._ticks = itertools.count()
         self._ids = itertools.count(3_000_000_000)  # past 32 bits, as real ones are
@@ -74,7 +80,7 @@ class World:
 
     def pull(self, number, branch, files=None, *, title="A fix", fork=None, **more):
         """Open a pull request. With no `files` and no `head`, it has a made-up commit, for tests that fetch nothing."""
-        pull = Pull(number, title, branch=branch, repository=fork or self.name, **more)
+        pull = Pull(number, title, branch=branch, repository=fork or self.name, updated=self.now(), **more)
         self.items[number] = pull
         if files is not None:
             self.push(number, files, force=True)
@@ -95,7 +101,7 @@ class World:
 
     def move(self, number, commit):
         pull = self.items[number]
-        pull.head = commit
+        pull.head, pull.updated = commit, self.now()
         self.repo.git("update-ref", f"refs/pull/{number}/head", commit)
         if pull.repository == self.name:
             self.repo.git("update-ref", f"refs/heads/{pull.branch}", commit)
@@ -128,6 +134,17 @@ class World:
         fields = {"state": state, "description": description, "target_url": target_url, "context": context}
         self.all_statuses.append(fields | {"sha": sha, "id": next(self._ids), "created_at": self.now()})
         return self.all_statuses[-1]
+
+    def label(self, number, *labels):
+        self.items[number].labels = labels
+        self.items[number].updated = self.now()
+
+    def mentions(self, number):
+        """The other issues and pull requests whose description or comments mention this one, outside code."""
+        texts = [(item.number, item.body) for item in self.items.values()]
+        texts += [(comment.number, comment.body) for comment in self.all_comments]
+        mention = re.compile(rf"(?:(?<![\w/])|{self.name})#{number}\b")
+        return sorted({n for n, text in texts if n != number and mention.search(re.sub("`[^`]*`", "", text))})
 
     def pulls(self):
         return [item for _, item in sorted(self.items.items()) if isinstance(item, Pull)]
