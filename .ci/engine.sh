@@ -3,6 +3,7 @@
 #
 #   eval "$(.ci/engine.sh up)"   get the engine and the workflow tools, and export how to reach them
 #   .ci/engine.sh act ARGS       run act on the repository in the current folder
+#   .ci/engine.sh action-base    print the name of an image with the Dockerfile's Python, to build the Action on
 #   .ci/engine.sh stop           end the private engine; yours is left alone
 #
 # ENGINE_DIR holds all state. Sockets live in it, so its path must be short and without spaces.
@@ -163,6 +164,22 @@ build_base_image() {
   rm "$state/base.tar"
 }
 
+# The private engine cannot pull the Dockerfile's base, so the same version of Python comes from conda-forge.
+action_base() {
+  local version image context=$state/python
+  version=$(sed -n 's/^ARG BASE_IMAGE=python:\([0-9.]*\).*/\1/p' "$(dirname "$0")/../Dockerfile")
+  if $private; then image=local/python:$version; else image=python:$version-slim; fi
+  if $private && ! have_image "$image"; then
+    rm -rf "$context"
+    "$(command -v micromamba || command -v conda)" create --quiet --yes --prefix "$context/prefix" \
+      --override-channels -c conda-forge "python=$version" pip >&2
+    printf '%s\n' "FROM $base_image" 'COPY prefix /opt/python' "ENV PATH=/opt/python/bin:\$PATH" >"$context/Dockerfile"
+    docker build --quiet --tag "$image" "$context" >&2
+    rm -rf "$context"
+  fi
+  echo "$image"
+}
+
 get_private_engine() {
   if has_ended dockerd; then
     if [ "$(id -u)" != 0 ] || ! have apt-get; then
@@ -234,9 +251,10 @@ case ${1:-} in
     print_exports
     ;;
   act) run_act "${@:2}" ;;
+  action-base) action_base ;;
   stop) stop ;;
   *)
-    echo "usage: engine.sh up | act [ARGS] | stop" >&2
+    echo "usage: engine.sh up | act [ARGS] | action-base | stop" >&2
     exit 2
     ;;
 esac

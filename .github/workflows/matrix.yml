@@ -12,9 +12,17 @@ on:
       min-score:
         description: The least composite that passes the gate.
         type: string
+      registry:
+        description: The registry that the credentials are for; by default Docker Hub.
+        type: string
+      registry-username:
+        description: For pulling images.
+        type: string
     secrets:
       llm-key:
         description: The key for the model that the settings file names.
+      registry-password:
+        description: For pulling images; see the registry inputs.
     outputs:
       recommended:
         description: The recommended candidate's label.
@@ -61,6 +69,10 @@ jobs:
           issue: ${{ inputs.issue }}
           candidates: ${{ inputs.candidates }}
           min-score: ${{ inputs.min-score }}
+        env:
+          JUDGE_REGISTRY: ${{ inputs.registry }}
+          JUDGE_REGISTRY_USERNAME: ${{ inputs.registry-username }}
+          JUDGE_REGISTRY_PASSWORD: ${{ secrets.registry-password }} # zizmor: ignore[secrets-outside-env] as below
       - uses: actions/upload-artifact@v6
         with:
           name: judge-evidence-${{ matrix.shard }}

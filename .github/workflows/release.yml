@@ -6,7 +6,35 @@ on:
 permissions: {}
 concurrency: release
 jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - { architecture: amd64, runner: ubuntu-latest }
+          - { architecture: arm64, runner: ubuntu-24.04-arm }
+    runs-on: ${{ matrix.runner }}
+    environment: release
+    permissions: { contents: read, packages: write }
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - name: Publish the image for one architecture
+        env:
+          GH_TOKEN: ${{ github.token }}
+          CAN_TAG: ${{ secrets.RELEASE_TOKEN != '' }}
+          ARCHITECTURE: ${{ matrix.architecture }}
+        run: |
+          [ "$CAN_TAG" = true ] || { echo "Set the secret RELEASE_TOKEN: see docs/action.md."; exit 1; }
+          grep -qF "\"${GITHUB_REF_NAME#v}\"" bot/judge/version.py || { echo "The tag is not the version."; exit 1; }
+          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}-$ARCHITECTURE"
+          docker build --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --tag "$image" .
+          docker run --rm "$image" --help
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          docker push "$image"
+
   release:
+    needs: build
     runs-on: ubuntu-latest
     environment: release
     permissions: { contents: read, packages: write }
@@ -14,19 +42,17 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - name: Publish the image
+      - name: Join the images under one name
         id: image
         env:
           GH_TOKEN: ${{ github.token }}
-          CAN_TAG: ${{ secrets.RELEASE_TOKEN != '' }}
         run: |
-          [ "$CAN_TAG" = true ] || { echo "Set the secret RELEASE_TOKEN: see docs/action.md."; exit 1; }
-          grep -qF "\"${GITHUB_REF_NAME#v}\"" bot/judge/version.py || { echo "The tag is not the version."; exit 1; }
-          image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}"
-          docker build --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --tag "$image" .
+          name="ghcr.io/${GITHUB_REPOSITORY,,}"
+          image="$name:${GITHUB_REF_NAME#v}"
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
-          docker push "$image"
-          echo "pinned=$(docker inspect --format '{{index .RepoDigests 0}}' "$image")" >>"$GITHUB_OUTPUT"
+          docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"
+          digest=$(docker buildx imagetools inspect "$image" --format '{{json .Manifest}}' | jq -er .digest)
+          echo "pinned=$name@$digest" >>"$GITHUB_OUTPUT"
       - name: Point the major version at it
         env:
           # GitHub refuses the workflow's own token any push that changes a workflow file, a moved tag included.

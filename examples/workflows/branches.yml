@@ -9,6 +9,7 @@ on:
         description: An issue or a pull request
         required: true
 permissions: {}
+concurrency: ${{ github.workflow }}-${{ github.event_name == 'push' && github.ref || github.run_id }}
 jobs:
   judge:
     runs-on: ubuntu-latest

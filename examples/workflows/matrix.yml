@@ -7,6 +7,10 @@ on: # zizmor: ignore[dangerous-triggers] nothing is checked out, and nothing of 
   issue_comment:
   merge_group:
 permissions: {}
+# Runs for one pull request go one at a time, and only the latest waits.
+concurrency: >-
+  ${{ github.workflow }}-${{ github.event.workflow_run.head_repository.id }}-${{
+  github.event.workflow_run.conclusion == 'success' && github.event.workflow_run.head_branch || github.run_id }}
 jobs:
   judge:
     if: >-

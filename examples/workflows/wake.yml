@@ -7,7 +7,7 @@ on:
 permissions: {}
 jobs:
   wake:
-    if: github.event.review.state != 'commented'
+    if: github.event.review.state != 'commented' && github.event.review.user.type != 'Bot'
     runs-on: ubuntu-latest
     steps:
       - run: "true"

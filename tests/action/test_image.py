@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.engine import SCRIPT, docker, engine, pytest_image
+from tests.support.engine import SCRIPT, action_base, docker, engine, pytest_image
 from tests.support.github import events
 from tests.support.github.action import ALSO_GOOD, BASE, GOOD, TEST, Outcome, prepare, three_rivals
 from tests.support.repos import Repo
@@ -22,7 +22,8 @@ RUNNER_UID = 1001
 @pytest.fixture(scope="module")
 def image():
     tag = f"judge-tests/action:{uuid.uuid4().hex}"  # another checkout may be building beside us
-    docker("build", *engine()["DOCKER_BUILD_FLAGS"].split(), "--force-rm", "--tag", tag, str(ROOT))
+    flags = [*engine()["DOCKER_BUILD_FLAGS"].split(), f"--build-arg=BASE_IMAGE={action_base()}"]
+    docker("build", *flags, "--force-rm", "--tag", tag, str(ROOT))
     yield tag
     docker("rmi", "--no-prune", tag)
 
@@ -35,6 +36,11 @@ def run_image(image, hub, folder, event, /, **inputs):
     command += [*(f"--volume={mount}" for mount in mounts), *(f"--env={name}" for name in variables), image]
     done = subprocess.run(command, env=os.environ | engine() | variables, capture_output=True, text=True, check=False)
     return Outcome(done.returncode, done.stdout + done.stderr, folder)
+
+
+def test_the_image_has_the_dockerfiles_python(image):
+    version = docker("run", "--rm", "--network=none", "--entrypoint=python3", image, "--version").split()[1]
+    assert f"BASE_IMAGE=python:{version.rpartition('.')[0]}-" in (ROOT / "Dockerfile").read_text()
 
 
 def test_three_rivals_in_sibling_containers_then_a_push(hub, image, tmp_path):

@@ -11,6 +11,7 @@ import yaml
 from judge.action.inputs import RUN_INPUTS
 from judge.action.report import OUTPUTS
 from judge.settings import OPTIONS
+from judge.version import __version__
 from tests.support.engine import engine
 from tests.support.repos import Repo
 
@@ -74,3 +75,21 @@ def test_the_release_pins_the_image_and_names_the_owner(tmp_path):
     action, reusable = (repo.git("show", f"HEAD:{name}") for name in files)
     assert yaml.safe_load(action)["runs"]["image"] == "docker://image@sha256:0"
     assert "OWNER" not in reusable and "uses: octo/judge@v1" in reusable
+
+
+def test_the_workflows_use_the_major_version_that_a_release_moves():
+    used = {tag for path in WORKFLOWS for tag in re.findall(r"OWNER/agent-pr-judge\S*@(\w+)", path.read_text())}
+    assert used == {f"v{__version__.partition('.')[0]}"}
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can make a home that belongs to someone else")
+def test_our_ci_lets_roots_bubblewrap_into_the_runners_home(tmp_path):
+    steps = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())["jobs"]["test"]["steps"]
+    (opening,) = (step["run"] for step in steps if "$HOME" in step.get("run", ""))
+    (tmp_path / "home/work").mkdir(parents=True)
+    (tmp_path / "home").chmod(0o750)
+    os.chown(tmp_path / "home", 1001, 1001)
+    enter = ["bwrap", "--unshare-user", "--ro-bind", "/", "/", "--ro-bind", tmp_path / "home/work", "/mnt", "true"]
+    assert subprocess.run(enter, capture_output=True, check=False).returncode
+    subprocess.run(["bash", "-ec", opening], env=os.environ | {"HOME": str(tmp_path / "home")}, check=True)
+    subprocess.run(enter, check=True)

@@ -128,3 +128,27 @@ def test_a_reply_cached_without_the_secret_is_a_miss(server, tmp_path, monkeypat
     client(server.url, tmp_path).remember(HELLO, "Planted")
     monkeypatch.setenv("JUDGE_CACHE_KEY", "the secret")
     assert client(server.url, tmp_path).recall(HELLO) is None
+
+
+@pytest.mark.parametrize("context", [2048, 4000, 8191])
+def test_a_prompt_that_the_server_cut_gives_no_answer(server, context):
+    prompt = [{"role": "user", "content": "+    total = add(total, 1)\n" * 1400}]
+    assert client(server.url).ask(prompt).text
+    server.context = context
+    with pytest.raises(CallError, match=f"read only {context:,} tokens"):
+        client(server.url).ask(prompt)
+
+
+@pytest.mark.parametrize(("reason", "message"), [("length", "cut short"), ("content_filter", "content filter")])
+def test_an_unfinished_reply_gives_no_answer(server, reason, message):
+    server.finish_reason = reason
+    with pytest.raises(CallError, match=message):
+        client(server.url).ask(HELLO)
+
+
+def test_localhost_in_the_action_is_explained(monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTION", "judge")
+    with socket.socket() as ours:  # bound, and not listening
+        ours.bind(("127.0.0.1", 0))
+        with pytest.raises(CallError, match="`localhost` is its own container"):
+            client(f"http://127.0.0.1:{ours.getsockname()[1]}").ask(HELLO)

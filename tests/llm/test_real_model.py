@@ -13,7 +13,7 @@ pytestmark = pytest.mark.model
 @pytest.fixture
 def client():
     assert "TEST_MODEL_URL" in os.environ, "No model is running. Use `make test-model`."
-    return ModelClient(os.environ["TEST_MODEL_URL"], os.environ["TEST_MODEL_NAME"], timeout=600, max_tokens=24)
+    return ModelClient(os.environ["TEST_MODEL_URL"], os.environ["TEST_MODEL_NAME"], timeout=600, max_tokens=200)
 
 
 def test_a_real_server_answers_and_counts_tokens(client):
@@ -32,8 +32,6 @@ def test_a_real_server_takes_a_comparison(client):
         trial=None,
         max_calls=2,
     )
-    assert review.tokens > 100
-    # The model may fail to write JSON, but the exchange itself must not fail.
-    assert review.comparisons or review.problems == (
-        "Lost 1 call to the model: the reply was not in the form asked for.",
-    )
+    # The model may fail to write JSON or to stop, but the exchange itself must not fail.
+    assert review.comparisons or review.problems
+    assert all("not in the form asked for" in problem or "cut short" in problem for problem in review.problems)

@@ -51,5 +51,12 @@ def image(name, steps):
     return tag
 
 
+def action_base():
+    """An image with the Python that the Dockerfile names."""
+    environment = {**os.environ, **engine()}
+    with _locked("action-base"):
+        return _output([str(SCRIPT), "action-base"], env=environment).strip()
+
+
 def pytest_image():
     return image("pytest", "RUN pip install --no-cache-dir pytest")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-TOKENS_A_CALL = 100
+TOKENS_A_CALL = 100  # a round total, whatever the prompt, so that tests can add it up
 
 
 @dataclass
@@ -52,9 +52,9 @@ def prefers(word):
     return script
 
 
-def _completion(text):
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-    usage = {"prompt_tokens": TOKENS_A_CALL - 10, "completion_tokens": 10, "total_tokens": TOKENS_A_CALL}
+def _completion(text, prompt_tokens, finish_reason):
+    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 10, "total_tokens": TOKENS_A_CALL}
     return Raw(body=json.dumps({"object": "chat.completion", "choices": [choice], "usage": usage}).encode())
 
 
@@ -64,6 +64,8 @@ class ModelServer:
     def __init__(self, script=lambda question: answer("tie")):
         self.script = script
         self.questions = []
+        self.context = 10**9  # tokens; the rest of a longer prompt is dropped without an error
+        self.finish_reason = "stop"
         self._closing = threading.Event()
         stand_in = self
 
@@ -73,8 +75,9 @@ class ModelServer:
                 question = Question(self.path, dict(self.headers), body)
                 stand_in.questions.append(question)
                 reply = stand_in.script(question) if self.path.startswith("/v1/chat/completions") else Raw(404)
+                read = min(len(re.findall(r"[A-Za-z]+|[0-9]+|[^\w\s]+", question.text)), stand_in.context)
                 with suppress(ConnectionError):
-                    self.send(reply if isinstance(reply, Raw) else _completion(reply))
+                    self.send(reply if isinstance(reply, Raw) else _completion(reply, read, stand_in.finish_reason))
 
             def send(self, reply):
                 self.send_response(reply.status)

@@ -70,7 +70,8 @@ class Gate:
             if not (status := self.current(commit, name)):
                 return False
             statuses.append(status)
-        theirs = [s for s in statuses if _mark(s, "contest") == digest and s.url.partition("?")[0] != self._url]
+        others = (s for s in statuses if s.url.partition("?")[0] != self._url or self._is_newer(s))
+        theirs = [status for status in others if _mark(status, "contest") == digest]
         if claims := [_mark(status, "started") for status in theirs if _is_claim(status)]:
             return max(claims) >= max(stamp(-_CLAIM_LASTS), *(_mark(status, "started") for status in statuses))
         return theirs == statuses and any(status.state != "error" for status in statuses)

@@ -29,6 +29,9 @@ SHORTEST_SECRET = 8  # local servers take placeholders such as "x", which must n
 Message = dict[str, str]
 
 _TOO_SLOW = "the endpoint did not answer within `llm-timeout`"
+_USUAL_CONTEXTS = (2048, 4096, 8192, 16384, 32768)  # tokens
+_LOOPBACK = re.compile(r"localhost|127\.[0-9.]+|0\.0\.0\.0|::1")
+_OWN_CONTAINER = "in the Action `localhost` is its own container, so give `llm-url` a service's name or another host"
 _ADVICE = {
     401: f"; check `{KEY_VARIABLE}`",
     403: f"; check `{KEY_VARIABLE}`",
@@ -53,9 +56,11 @@ class _Content(msgspec.Struct):
 
 class _Choice(msgspec.Struct):
     message: _Content
+    finish_reason: str | None = None
 
 
 class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
     total_tokens: int | None = None
 
 
@@ -122,6 +127,7 @@ class ModelClient:
             text = completion.choices[0].message.content or ""
         except (ValueError, IndexError, RecursionError):
             raise CallError("the endpoint's reply was not a chat completion; check `llm-url`") from None
+        _refuse_if_cut(messages, completion)
         if len(self._key) >= SHORTEST_SECRET:
             text = text.replace(self._key, "***")
         return Reply(text, max(0, completion.usage.total_tokens or 0) if completion.usage else 0)
@@ -142,7 +148,8 @@ class ModelClient:
         except (TimeoutError, requests.Timeout, urllib3.exceptions.ReadTimeoutError):
             raise CallError(_TOO_SLOW) from None
         except (OSError, urllib3.exceptions.HTTPError):
-            raise CallError("the connection failed; check `llm-url`") from None
+            in_action = "GITHUB_ACTION" in os.environ and _LOOPBACK.fullmatch(urlsplit(self._url).hostname or "")
+            raise CallError(f"the connection failed; {_OWN_CONTAINER if in_action else 'check `llm-url`'}") from None
 
     def _exchange(self, question: dict[str, object]) -> tuple[int, bytes]:
         deadline = time.monotonic() + self._timeout
@@ -164,6 +171,20 @@ class ModelClient:
         if self._key:
             request.headers["Authorization"] = f"Bearer {self._key}"
         return request
+
+
+def _refuse_if_cut(messages: Sequence[Message], completion: _Completion) -> None:
+    """Some servers silently drop what does not fit their context, and the model then judges part of a patch."""
+    read = (completion.usage.prompt_tokens if completion.usage else 0) or 0
+    # Each word and each number takes a token at least. Punctuation, which is not counted, is the margin.
+    least = sum(len(re.findall(r"[A-Za-z]+|[0-9]+", message["content"])) for message in messages)
+    fills_a_context = any(size - 8 < read <= size for size in _USUAL_CONTEXTS)
+    if 0 < read < least or fills_a_context:
+        raise CallError(f"the server read only {read:,} tokens of the prompt; raise its context length")
+    if (reason := completion.choices[0].finish_reason) == "length":
+        raise CallError("the reply was cut short; raise the server's context length, or use a model that reasons less")
+    if reason == "content_filter":
+        raise CallError("the server's content filter stopped the reply")
 
 
 def open_client(settings: RankSettings, cache_dir: str) -> ModelClient | None:

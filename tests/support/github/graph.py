@@ -56,7 +56,9 @@ def answer(world, query, variables):
     world.points += points(query, variables)  # a time-out is charged too
     if (variables or {}).get("size", 0) > world.slowest_page:
         return {"data": None, "errors": [{"message": TIME_OUT}]}, []
-    root = {"viewer": {"login": world.viewer}, "repository": Graph(world).repository}
+    graph = Graph(world)
+    root = {"viewer": {"login": world.viewer}, "repository": graph.repository, "createIssue": graph.create_issue}
+    root |= {"createPullRequest": graph.create_pull, "closeIssue": graph.close, "closePullRequest": graph.close}
     result = execute_sync(graphql_schema(), document, root, world, variable_values=variables, field_resolver=_strict)
     reply, problems = {"data": result.data}, []
     for error in result.errors or ():
@@ -98,6 +100,7 @@ class Graph:
         if f"{owner}/{name}".lower() not in (self.world.name, *self.world.former_names):
             raise ReportedError("NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'.")
         return {
+            "id": "R_1",
             "nameWithOwner": self.world.name,
             "defaultBranchRef": {"name": "main"},
             "pullRequests": self.pulls,
@@ -107,6 +110,20 @@ class Graph:
             "refs": self.refs,
             "mergeQueue": self.merge_queue,
         }
+
+    def create_issue(self, input):
+        return {"issue": self.issue(self.world.issue(len(self.world.items) + 1, input["title"], input["body"]))}
+
+    def create_pull(self, input):
+        branch, fields = input["headRefName"], {"title": input["title"], "body": input["body"], "author": "maintainer"}
+        number, head = len(self.world.items) + 1, self.world.tips()[branch]
+        return {
+            "pullRequest": self.pull(self.world.pull(number, branch, head=head, base=input["baseRefName"], **fields))
+        }
+
+    def close(self, input):
+        self.world.items[int(input.get("issueId") or input["pullRequestId"])].state = "CLOSED"
+        return {"clientMutationId": None}
 
     def pulls(self, states, headRefName=None, orderBy=None, labels=None, **page):
         found = [pull for pull in self.world.pulls() if pull.state in states and headRefName in (None, pull.branch)]
@@ -124,6 +141,7 @@ class Graph:
 
     def common(self, item):
         return {
+            "id": str(item.number),
             "number": item.number,
             "title": item.title,
             "body": item.body,

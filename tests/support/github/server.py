@@ -168,6 +168,7 @@ class _Handler(BaseHTTPRequestHandler):
         variables = {
             "GIT_PROJECT_ROOT": str(world.repo.path),
             "GIT_HTTP_EXPORT_ALL": "1",
+            "REMOTE_USER": "x-access-token",  # which allows pushes
             "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
             "PATH_INFO": f"/.git/{rest_of_path}",
             "QUERY_STRING": url.query,

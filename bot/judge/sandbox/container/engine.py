@@ -17,6 +17,7 @@ from docker.errors import APIError, DockerException, NotFound
 from judge.errors import InfrastructureError
 from judge.prose import code
 from judge.sandbox.activity import Activity
+from judge.sandbox.container.pulls import pull
 
 OWNER_LABEL = "agent-pr-judge.sandbox"
 EXPIRY_LABEL = "agent-pr-judge.expires"
@@ -59,19 +60,13 @@ class Engine:
                 try:
                     facts = self.api.inspect_image(name)
                 except NotFound:
-                    self._pull(name)
+                    pull(self.api, name, self._activity)
                     facts = self.api.inspect_image(name)
                 config = facts.get("Config") or {}
                 paths = [entry[5:] for entry in config.get("Env") or () if entry.startswith("PATH=")]
                 ports = [int(port[:-4]) for port in config.get("ExposedPorts") or () if port.endswith("/tcp")]
                 self._images[name] = Image(facts["Id"], paths[-1] if paths else _DEFAULT_PATH, tuple(sorted(ports)))
             return self._images[name]
-
-    def _pull(self, name: str) -> None:
-        for progress in self.api.pull(name, stream=True, decode=True):
-            self._activity.check()
-            if "error" in progress:
-                raise DockerException(progress["error"])
 
     @contextmanager
     def container(self, image: str, host: dict[str, Any], **options: Any) -> Iterator[str]:
