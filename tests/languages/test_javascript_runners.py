@@ -137,3 +137,8 @@ def test_the_packages_of_a_monorepo_are_told_apart(folder):
         files[f"libs/{name}/test/x.js"] = f'it("same", () => {{ if ("{name}" === "a") null.x; }});'
     status, cases, _ = execute(JS, folder, files, scripts_of(JS, files).whole)
     assert status and outcomes(cases) == {"libs/a/test/x.js::same": "TypeError", "libs/b/test/x.js::same": "passed"}
+
+
+def test_what_ends_a_tape_run_is_the_message_of_its_test(folder):
+    files = project("tape test/a.js", {"test/a.js": 'require("tape")("calls", (t) => { t.ok(triple(1)); });'})
+    assert outcomes(run(JS, folder, files, scripts_of(JS, files).whole)) == {"test/a.js::calls": "ReferenceError"}

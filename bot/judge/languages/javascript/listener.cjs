@@ -39,7 +39,7 @@ function avaMessage(error) {
   const raised = /^(?:Error thrown in|Rejected promise returned by) test.*?(\w*Error)\b.*? message: (['"`])(.*?)\2,/.exec(text);
   if (raised) return `${raised[1]}: ${raised[3]}`;
   const { name, message } = error.originalError || error;
-  return details.length ? `AssertionError: ${message || ""} ${text}` : `${name}: ${message}`;
+  return details.length || error.assertion ? `AssertionError: ${message || ""} ${text}` : `${name}: ${message}`;
 }
 
 function ava({ type, testFile, title, err, skip, todo, knownFailing }) {
@@ -62,11 +62,17 @@ function declaringFile() {
   return paths.filter((path) => path.startsWith(`${tree}/`) && !/\/(node_modules|\.yarn)\//.test(path)).pop();
 }
 
+// tape does not catch what a test throws, so that ends the process.
+let latest;
+process.on("uncaughtExceptionMonitor", (error) => {
+  if (latest && latest.outcome === "error") latest.message = described(error);
+});
+
 function tape(test, file, outer) {
   const titles = [...outer, test.name];
   let entry;
   test.once("prerun", () => {
-    entry = test._skip ? add(file, titles, "skipped") : add(file, titles, "error", "The test did not end.");
+    latest = entry = test._skip ? add(file, titles, "skipped") : add(file, titles, "error", "The test did not end.");
   });
   test.on("test", (subtest) => {
     if (entry && entry.outcome === "error") entry.outcome = ""; // a subtest that does not end answers for itself

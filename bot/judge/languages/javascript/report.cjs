@@ -10,8 +10,13 @@ const counts = new Map();
 const clean = (text) => String(text).replace(/\x1b\[[0-9;]*m/g, "").replace(/[\x00-\x08\x0b-\x1f\ufffe\uffff]/g, " ");
 const quote = (text) => `"${clean(text).replace(/[&<>"\n]/g, (char) => `&#${char.charCodeAt(0)};`)}"`;
 const thrown = (log) => (clean(log).match(/\b\w*Error\b( \[\w+\])?: .*|Cannot find module .*/) || [log])[0];
-const described = (error) =>
-  error instanceof Object ? `${error.code === "ERR_ASSERTION" ? "AssertionError" : error.name}: ${error.message}` : error;
+
+function described(error) {
+  if (!(error instanceof Object)) return error;
+  // An error that comes from another process may have lost its name.
+  const name = error.code === "ERR_ASSERTION" ? "AssertionError" : error.name || String(error.stack).split(":")[0];
+  return `${name}: ${error.message}`;
+}
 
 // With no titles, the case stands for the whole file. Returns it, for an outcome that is known only later.
 function add(file, titles, outcome = "", message = "") {
