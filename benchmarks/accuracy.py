@@ -10,19 +10,20 @@ from statistics import fmean
 
 from contests import add_arguments, evidence_of, read_contests
 from judge.files import verdict_json
-from judge.model.analysis import Analysis
-from judge.model.evidence import Evidence
-from judge.model.verdict import Standing, Verdict
-from judge.ranking import decide
-from judge.scoring.sheet import score
+from judge.report.scorecards import scoresheet
+from judge.report.verdicts import decide
 from judge.settings.ranking import METHODS, RankSettings
+from judge.types.analysis import Analysis
+from judge.types.evidence import Evidence
+from judge.types.verdict import Standing, Verdict
 
 RESAMPLES = 5000
 GATE = 70
+BASE_TEST_FACTS = ("breaks-test", "changes-expectation", "removes-test")
 
 
 def verdict_of(evidence: Evidence, scoring: str = RankSettings().scoring) -> Verdict:
-    return decide(score(evidence), RankSettings(scoring=scoring, min_score=GATE))
+    return decide(scoresheet(evidence), RankSettings(scoring=scoring, min_score=GATE))
 
 
 def is_right(contest: dict, verdict: Verdict) -> float:
@@ -56,8 +57,8 @@ def baselines(contest: dict, evidence: Evidence) -> dict[str, float]:
     }
 
 
-def without_probes(evidence: Evidence, kind: str) -> Evidence:
-    return replace(evidence, probes=tuple(probe for probe in evidence.probes if probe.kind != kind))
+def without_tests(evidence: Evidence, kind: str) -> Evidence:
+    return replace(evidence, tests=tuple(test for test in evidence.tests if test.kind != kind))
 
 
 def with_each(evidence: Evidence, change: Callable) -> Evidence:
@@ -65,9 +66,11 @@ def with_each(evidence: Evidence, change: Callable) -> Evidence:
 
 
 ABLATIONS: dict[str, Callable[[Evidence], Evidence]] = {
-    "the base's tests": lambda e: with_each(e, lambda c: replace(c, conduct=replace(c.conduct, broken=(), changed=()))),
-    "the candidates' tests": lambda e: without_probes(e, "test"),
-    "the issue's examples": lambda e: without_probes(e, "example"),
+    "the base's tests": lambda e: with_each(
+        e, lambda c: replace(c, facts=tuple(f for f in c.facts if f.id not in BASE_TEST_FACTS))
+    ),
+    "the candidates' tests": lambda e: without_tests(e, "test"),
+    "the issue's examples": lambda e: without_tests(e, "example"),
     "convergence": lambda e: with_each(e, lambda c: replace(c, shape=replace(c.shape, words=frozenset(), paths=()))),
     "static analysis": lambda e: with_each(e, lambda c: replace(c, analysis=Analysis(analysed={}))),
 }

@@ -8,12 +8,12 @@ from contextlib import closing
 from pathlib import Path
 
 from judge.git import Repository
-from judge.model.runs import written
 from judge.runner.trees import Trees
 from judge.sandbox import open_sandbox
 from judge.sandbox.protocol import Job
 from judge.settings.sandbox import SandboxSettings
 from judge.sources.submodules import Submodules
+from judge.types.runs import written
 
 RUNS = 7
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from judge.cli import branches
-from judge.model.evidence import Evidence
+from judge.types.evidence import Evidence
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

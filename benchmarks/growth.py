@@ -13,8 +13,8 @@ from pathlib import Path
 from judge.problems.growth.series import Inputs
 from judge.problems.judging import python_sandbox
 from judge.problems.ladder import Tier, parse_tier
-from judge.problems.model import CASE_SECONDS, Case, Solution
 from judge.problems.running import Runner
+from judge.problems.types import CASE_SECONDS, Case, Solution
 from judge.settings import Settings
 
 TEXTBOOK = Path(__file__).parent / "textbook"

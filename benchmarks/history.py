@@ -22,7 +22,7 @@ from judge.analysis.logs import cause_in
 from judge.languages import LANGUAGES, role_of
 from judge.languages.protocol import ProjectFiles
 from judge.languages.python import Python
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 BASE, REAL, TESTS_ONLY = "history-base", "real", "tests-only"
 MIN_SCORE = 70

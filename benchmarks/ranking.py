@@ -4,9 +4,9 @@ import random
 import time
 from itertools import combinations
 
-from judge.model.verdict import DIMENSIONS, Comparison, ModelReview, Score, Scorecard, Scoresheet, Standing
-from judge.ranking import decide
+from judge.report.verdicts import decide
 from judge.settings.ranking import METHODS, RankSettings
+from judge.types.verdict import DIMENSIONS, Comparison, ModelReview, Score, Scorecard, Scoresheet, Standing
 
 CANDIDATES = 100
 TARGET_SECONDS = 1

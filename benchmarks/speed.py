@@ -12,10 +12,10 @@ from statistics import median
 
 from judge.app.session import gather_shard
 from judge.git import Repository
-from judge.model.contest import Subject
 from judge.settings import Settings
-from judge.sources.branches import entrants
+from judge.sources.branches import candidates
 from judge.sources.contest import build_contest
+from judge.types.contest import Subject
 from measure import PYTEST, TOOLS, commit, git, judge
 
 RIVALS, MANY = 8, 32
@@ -82,7 +82,7 @@ def one_shard(folder: Path, labels: list[str]) -> float:
             title="",
             issue_text=ISSUE,
             subject=Subject(base="main", base_commit=repository.resolve("main")),
-            entrants=entrants(repository, folder / "repo", labels),
+            candidates=candidates(repository, folder / "repo", labels),
             settings=settings,
         )
         gather_shard(contest, repository, settings, only=labels[0], prefer_container=False, progress=lambda _: None)

@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 from judge.files import verdict_json
-from judge.model.contest import Origin, Subject
-from judge.model.verdict import DIMENSIONS, Row, Score, Standing, Verdict
+from judge.types.contest import Origin, Subject
+from judge.types.verdict import DIMENSIONS, Row, Score, Standing, Verdict
 
 TASKS = RESAMPLES = 10_000
 VERDICTS, AGENTS, RIVALS = 5000, 10, 5

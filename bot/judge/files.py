@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from judge.errors import InputError
-from judge.model.verdict import SCHEMA_VERSION, Verdict
 from judge.prose import code
+from judge.types.verdict import SCHEMA_VERSION, Verdict
 
 MEGABYTE = 1024 * 1024
 MAX_VERDICT_BYTES = 32 * MEGABYTE

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from judge.analysis import analyse
 from judge.evidence.assembly import assemble
-from judge.evidence.baseline import baseline
-from judge.evidence.planner import Findings, Planner
-from judge.evidence.trial import example_file, new_cases, trial_runs
-from judge.model.contest import Contest
-from judge.model.evidence import Evidence
-from judge.model.runs import Run, RunSpec, Suite
+from judge.evidence.planner import Plan, Planner
+from judge.evidence.planted import plant
+from judge.evidence.trial import new_cases, trial_runs
+from judge.types.contest import Contest
+from judge.types.evidence import Evidence
+from judge.types.runs import Run, RunSpec
 
 if TYPE_CHECKING:
     from judge.llm import Trial
@@ -36,42 +36,37 @@ class Pipeline:
         self.runs |= self.execute(wanted)
         return True
 
-    def _review(self) -> tuple[dict[Suite, Findings], list[RunSpec]]:
-        findings = {each.suite: each for each in (planner.review(self.runs) for planner in self.planners)}
-        return findings, [spec for each in findings.values() for spec in each.wanted]
-
-    def gather(self) -> dict[Suite, Findings]:
+    def gather(self) -> list[Plan]:
         for _ in range(MAX_ROUNDS):
-            findings, wanted = self._review()
-            if not self._carry_out(wanted):
+            plans = [planner.plan(self.runs) for planner in self.planners]
+            if not self._carry_out([spec for plan in plans for spec in plan.wanted]):
                 break
-        return findings
+        return plans
 
     def evidence(self, sandbox: Callable[[], str], network: bool) -> Evidence:
-        _, wanted = self._review()
+        wanted = [spec for planner in self.planners for spec in planner.plan(self.runs).wanted]
         # The analysers read while the base's tests run, but never beside a planner: `ast` is not safe across threads.
         with ThreadPoolExecutor(1) as pool:
-            analyses = pool.submit(analyse, [patch.changes for patch in self.contest.patches])
+            analyses = pool.submit(analyse, [merged.changes for merged in self.contest.candidates])
             self._carry_out(wanted)
         return assemble(self.contest, self.gather(), analyses.result(), sandbox(), network)
 
     def example_test(self) -> tuple[str, str] | None:
-        planner = self.planners[0]
-        path = example_file(planner.ledger(self.runs)) if self.execute else None
-        blob = planner.base.read(path) if path else None
-        return (path, blob.text) if path and blob else None
+        context = self.planners[0].plan(self.runs).context
+        planted = plant(context) if context and self.execute else None
+        blob = self.planners[0].base.read(planted.path) if planted else None
+        return (planted.path, blob.text) if planted and blob else None
 
     def trial(self, beside: str, labels: Sequence[str], source: str) -> "Trial":
         from judge.llm import Trial
 
-        planner = self.planners[0]
-        ledger = planner.ledger(self.runs)
-        on = [submission for submission in planner.submissions if submission.label in labels]
-        trial_runs(ledger, beside, source, on)
-        self._carry_out(list(ledger.wanted.values()))
-        runs = trial_runs(replace(ledger, runs=self.runs), beside, source, on)
-        base = baseline(ledger)
-        known, on_base = base.run.by_id if base else {}, runs[None]
+        context = self.planners[0].plan(self.runs).context
+        assert context
+        on = [candidate for candidate in context.everyone if candidate.label in labels]
+        trial_runs(context.runs, beside, source, on)
+        self._carry_out(list(context.runs.wanted.values()))
+        runs = trial_runs(replace(context.runs, done=self.runs), beside, source, on)
+        known, on_base = context.baseline.run.by_id, runs[None]
         return Trial(
             on_base=new_cases(on_base, known),
             on_candidates={label: new_cases(run, known) for label, run in runs.items() if label is not None},

@@ -49,3 +49,16 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that names the right spelling nearest to a wrong one."""
     nearest = difflib.get_close_matches(word[:100], list(choices), n=1, cutoff=0)
     return f"Did you mean {code(nearest[0])}?" if nearest else ""
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def headed(lead: str, detail: str = "") -> str:
+    """`Lead: detail.`, where the detail was written to stand alone and may be empty."""
+    detail = detail.strip().removesuffix(".")
+    if not detail:
+        return f"{lead}."
+    is_plain_word = detail[1:2] == " " or detail.split()[0][1:].islower()
+    return f"{lead}: {detail[0].lower() + detail[1:] if is_plain_word else detail}."

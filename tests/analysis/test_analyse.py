@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from judge.analysis import analyse
-from judge.model.contest import Blob, FileChange
+from judge.types.contest import Blob, FileChange
 from tests.languages.changes import change
 
 BASE = "def first(x):\n    return x\n"

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from judge.cli import issue
 from judge.cli.options import given_settings
 from judge.errors import InputError
-from judge.model.verdict import DIMENSIONS
 from judge.settings import OPTIONS, Settings, apply
 from judge.settings.file import parse_settings
 from judge.settings.flags import reproduce_flags
 from judge.settings.ranking import METHODS
+from judge.types.verdict import DIMENSIONS
 
 CLEAN = "min-score: 70\nimage: python:3.10\nweights:\n  edge_cases: 30\n  security: 5\n"
 

@@ -10,7 +10,6 @@ import pytest
 from judge.errors import InfrastructureError
 from judge.git import Repository
 from judge.git.remotes import Remote
-from judge.model.contest import Entrant, Origin, Subject
 from judge.runner.trees import Trees
 from judge.sandbox import open_sandbox
 from judge.sandbox.protocol import Job
@@ -18,6 +17,7 @@ from judge.settings.running import RunSettings
 from judge.settings.sandbox import SandboxSettings
 from judge.sources.branches import default_base
 from judge.sources.contest import build_contest
+from judge.types.contest import Candidate, Origin, Subject
 from tests.support.repos import Repo
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 9\n"
@@ -43,10 +43,10 @@ def relink(repo, branch, *arguments):
 
 
 def contest_of(repository, *refs):
-    entrants = [Entrant(label=ref, origin=Origin(commit=repository.resolve(ref))) for ref in refs]
+    candidates = [Candidate(label=ref, origin=Origin(commit=repository.resolve(ref))) for ref in refs]
     subject = Subject(base="main", base_commit=repository.resolve("main"))
     return build_contest(
-        repository, title="", issue_text="", subject=subject, entrants=entrants, settings=RunSettings()
+        repository, title="", issue_text="", subject=subject, candidates=candidates, settings=RunSettings()
     )
 
 
@@ -69,7 +69,7 @@ def logs(tmp_path_factory):
         trees, folder = Trees(repository, contest.subject.base_commit), tmp_path_factory.mktemp("tree") / "tree"
         base = trees.base(box, folder)
         space = box.prepare(folder, None)
-        overlays = [{}, *({change.path: change.after for change in patch.changes} for patch in contest.patches)]
+        overlays = [{}, *({change.path: change.after for change in patch.changes} for patch in contest.candidates)]
         jobs = (Job(command=command, timeout=60, files=trees.change(base, overlay)[1]) for overlay in overlays)
         return [" ".join(space.run(job).log.split()) for job in jobs]
 
@@ -100,7 +100,7 @@ def test_submodules_are_fetched_and_a_bump_or_a_removal_runs(repo, library, borr
     repo.commit({"lib/value": "ours\n"})
     repository = borrow(repo.path)
     contest = contest_of(repository, "bump", "vendor")
-    assert (contest.missing, [patch.missing for patch in contest.patches]) == ((), [(), ()])
+    assert (contest.missing, [patch.missing for patch in contest.candidates]) == ((), [(), ()])
     command = """git submodule -q update --init --recursive 2>/dev/null || echo failed
         git status --porcelain; ls -A lib
         cat lib/value lib/deep/value 2>&-; git -C lib describe --tags 2>&- | cut -c-4"""
@@ -131,7 +131,7 @@ def test_a_candidates_address_is_never_used_and_what_cannot_be_had_is_named(repo
     relink(repo, "nested", "lib", relink(library, "astray", "deep", foreign, other.path))
     repository = borrow(repo.path)
     contest = contest_of(repository, "unknown", "moved", "added", "nested")
-    assert [{each.path for each in patch.missing} for patch in contest.patches] == [
+    assert [{each.path for each in patch.missing} for patch in contest.candidates] == [
         {"lib"},
         {"lib"},
         {"more"},
@@ -148,7 +148,11 @@ def test_a_private_submodule_and_lfs_content_are_named_with_changes_to_them(repo
     repo.branch("plain", {"notes": "Nothing\n"})
     contest = contest_of(borrow(repo.path), "bump", "data", "plain")
     assert named(contest.missing) == [("big.bin", "lfs"), ("private", "submodule")]
-    assert [named(patch.missing) for patch in contest.patches] == [[("private", "submodule")], [("big.bin", "lfs")], []]
+    assert [named(patch.missing) for patch in contest.candidates] == [
+        [("private", "submodule")],
+        [("big.bin", "lfs")],
+        [],
+    ]
     assert "absent" in contest.missing[1].reason and "hunter2" not in contest.missing[1].reason
 
 
@@ -234,7 +238,7 @@ def test_a_partial_clone_is_named_and_the_advice_works(repo, borrow, tmp_path, l
     with pytest.raises(InfrastructureError, match="partial clone") as refusal:
         contest_of(borrow(clone), "origin/fix")
     subprocess.run(str(refusal.value).split("`")[3].split(), cwd=clone, check=True)
-    assert [change.path for change in contest_of(borrow(clone), "origin/fix").patches[0].changes] == ["src/a"]
+    assert [change.path for change in contest_of(borrow(clone), "origin/fix").candidates[0].changes] == ["src/a"]
 
 
 def test_a_branch_comes_before_a_tag_of_its_name(repo, borrow):

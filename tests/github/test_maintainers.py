@@ -4,8 +4,8 @@ from judge.github.api import GitHub
 from judge.github.discovery import ContestKey, Finder
 from judge.github.maintainers import review
 from judge.github.snapshot import Snapshot
-from judge.model.verdict import Override
 from judge.settings import Settings, apply
+from judge.types.verdict import Override
 from tests.support.github import ACTIONS_BOT
 
 ACCEPT = "/judge accept #2 the test was wrong"
@@ -95,9 +95,9 @@ def test_reset_clears_what_came_before_even_from_a_rival_that_closed(hub, review
 def test_an_approval_is_of_one_head_by_another_writer(hub, reviewed, reviewer, state, approver):
     hub.access["agent[bot]"] = "write"
     hub.review(2, reviewer, state)
-    assert reviewed().entrants[0].origin.approved_by == approver
+    assert reviewed().candidates[0].origin.approved_by == approver
     hub.push(2, {"a": "2"})
-    assert reviewed().entrants[0].origin.approved_by == ""
+    assert reviewed().candidates[0].origin.approved_by == ""
 
 
 def waiting(reviewed):

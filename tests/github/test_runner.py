@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.github.runner import MAX_ANNOTATIONS, Log, write_outputs
-from judge.model.analysis import Finding
-from judge.model.verdict import Row, Standing
+from judge.types.analysis import Finding
+from judge.types.verdict import Row, Standing
 
 TOKEN = "ghs_canaryToken0123456789"
 PIECES = ["::", ":", "##[", "#", "[", "error", "add-mask", "\r", "\n", "\u2028", "\x85", " ", "`", "%0A", ",", TOKEN]

@@ -9,10 +9,10 @@ import pytest
 
 from judge.app.session import gather_shard, judge_contest
 from judge.git import Repository
-from judge.model.contest import Subject
 from judge.settings import Settings
-from judge.sources.branches import entrants
+from judge.sources.branches import candidates
 from judge.sources.contest import build_contest
+from judge.types.contest import Subject
 from tests.support import durations as d
 from tests.support.repos import Repo
 
@@ -32,9 +32,9 @@ class World:
 
     def contest(self, labels=tuple(RIVALS)):
         subject = Subject(base="main", base_commit=self.repository.resolve("main"))
-        found = entrants(self.repository, self.repo.path, labels)
+        found = candidates(self.repository, self.repo.path, labels)
         return build_contest(
-            self.repository, title="Units", issue_text=d.ISSUE, subject=subject, entrants=found, settings=SETTINGS
+            self.repository, title="Units", issue_text=d.ISSUE, subject=subject, candidates=found, settings=SETTINGS
         )
 
     def judge(self, shards=None, labels=tuple(RIVALS), **settings):
@@ -86,7 +86,7 @@ def test_a_bad_shard_is_an_error_and_lets_nobody_through(world, fault):
     shards = [world.shard("good"), world.shard("miss")]
     if fault != "missing":
         text = world.shard("other").read_text()
-        tree = world.contest().patches[2].tree
+        tree = world.contest().candidates[2].tree
         shards.append(world.folder / "bad.json")
         shards[-1].write_text(text[:-9] if fault == "malformed" else text.replace(tree, "0" * 40))
     found = d.rows(world.judge(shards=shards))

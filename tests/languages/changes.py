@@ -4,7 +4,7 @@ import difflib
 import hashlib
 from textwrap import dedent
 
-from judge.model.contest import Blob, FileChange
+from judge.types.contest import Blob, FileChange
 
 
 def blob(text):

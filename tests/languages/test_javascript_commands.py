@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from judge.languages import language_of, role_of, runner_settings
 from judge.languages.steps import scripts_for
-from judge.model.contest import Role
+from judge.types.contest import Role
 from tests.languages.toolchains import project_of
 
 JS = language_of("a.js")

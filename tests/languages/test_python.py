@@ -3,7 +3,7 @@ from textwrap import dedent, indent
 import pytest
 
 from judge.languages import language_of
-from judge.model.runs import Case, Outcome
+from judge.types.runs import Case, Outcome
 from tests.languages.changes import change
 
 PYTHON = language_of("a.py")

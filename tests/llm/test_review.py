@@ -4,10 +4,10 @@ import pytest
 
 from judge.errors import InfrastructureError
 from judge.llm import Trial, consult, open_client
-from judge.model.contest import Origin
-from judge.model.runs import Case, Outcome
-from judge.model.verdict import Comparison, MatrixRow, Note, Score
 from judge.settings.ranking import METHODS, RankSettings
+from judge.types.contest import Origin
+from judge.types.runs import Case, Outcome
+from judge.types.verdict import Comparison, MatrixRow, Note, Score
 from tests.support.model_server import Raw, answer, prefers
 from tests.support.scorecards import card, judged, ranks, sheet
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from judge.problems.answers import Answer, failure, outcome
 from judge.problems.compare import decode, matches
 from judge.problems.harness.calling import encode
-from judge.problems.model import Case
+from judge.problems.types import Case
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),

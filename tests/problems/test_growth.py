@@ -11,8 +11,8 @@ from judge.problems.growth.scaling import Style, scale
 from judge.problems.growth.series import SIZES, Inputs
 from judge.problems.growth.shapes import Shape, shape_of
 from judge.problems.ladder import Tier
-from judge.problems.model import Case
 from judge.problems.running import Runner
+from judge.problems.types import Case
 
 TUNING = list(read_functions(TEXTBOOK / "tuning.txt"))
 CURVES = {

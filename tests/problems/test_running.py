@@ -15,8 +15,8 @@ from judge.problems.containment import is_self_contained
 from judge.problems.documents import parse_cases
 from judge.problems.growth.series import Inputs
 from judge.problems.judging import python_sandbox
-from judge.problems.model import Solution
 from judge.problems.running import Runner
+from judge.problems.types import Solution
 from judge.settings import Settings
 
 ECHO = [{"name": word, "input": [word], "expected": word} for word in ("before", "trouble", "after")]

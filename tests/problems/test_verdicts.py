@@ -3,8 +3,8 @@
 import pytest
 
 from judge.errors import InputError
-from judge.model.verdict import DEFAULT_WEIGHTS
 from judge.settings import Settings
+from judge.types.verdict import DEFAULT_WEIGHTS
 
 SUM = 'def solve(values):\n    """Add."""\n    return sum(values)\n'
 SLOW = 'def solve(values):\n    """Add."""\n    return [sum(values[:end]) for end in range(len(values) + 1)][-1]\n'

@@ -1,7 +1,7 @@
 import pytest
 
-from judge.model.contest import Origin
-from judge.model.verdict import Note, Override, Score
+from judge.types.contest import Origin
+from judge.types.verdict import Note, Override, Score
 from tests.support.scorecards import card, judged, row
 
 REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)

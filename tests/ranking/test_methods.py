@@ -1,8 +1,8 @@
 import pytest
 
-from judge.model.verdict import DEFAULT_WEIGHTS, Comparison, ModelReview, ModelTest
 from judge.ranking.methods.ahp import judged_weights
 from judge.settings.ranking import METHODS
+from judge.types.verdict import DEFAULT_WEIGHTS, Comparison, ModelReview, ModelTest
 from tests.support.scorecards import card, judged, ranks, row
 
 

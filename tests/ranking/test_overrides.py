@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.errors import InputError
-from judge.model.verdict import Override, Standing
-from judge.ranking import rerank, settings_of
 from judge.ranking.overrides import USAGE, Command, parse_command
+from judge.ranking.saved import settings_of
+from judge.report.verdicts import rerank
+from judge.types.verdict import Override, Standing
 from tests.support.scorecards import card, judged, row
 
 SECURITY = Command(kind="override", label="#12", dimension="security", score=5, reason="False alarm")

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.files import parse_verdict, verdict_json
-from judge.model.verdict import DIMENSIONS, Comparison, ModelReview, ModelTest, Override, Score, Standing
-from judge.ranking import rerank, settings_of
-from judge.ranking.saved import ranks_by_method
+from judge.ranking.saved import ranks_by_method, settings_of
+from judge.report.verdicts import rerank
 from judge.settings.ranking import METHODS
+from judge.types.verdict import DIMENSIONS, Comparison, ModelReview, ModelTest, Override, Score, Standing
 from tests.support.scorecards import card, contests, judged, ranks
 
 methods = st.sampled_from(METHODS)

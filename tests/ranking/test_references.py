@@ -14,9 +14,9 @@ from pymcdm.methods import PROMETHEE_II, TOPSIS, WSM
 from pymcdm.normalizations import sum_normalization, vector_normalization
 from pymcdm.weights.subjective import AHP
 
-from judge.model.verdict import DEFAULT_WEIGHTS, DIMENSIONS
 from judge.ranking.methods.ahp import judged_weights
 from judge.ranking.methods.elo import strengths
+from judge.types.verdict import DEFAULT_WEIGHTS, DIMENSIONS
 from tests.support.scorecards import card, judged
 
 # A row is the five dimensions and then convergence, all out of 5.

@@ -3,10 +3,10 @@ import re
 import pytest
 from hypothesis import assume, given, settings
 
-from judge.model.contest import Subject
-from judge.model.verdict import DEFAULT_WEIGHTS, MatrixRow, ModelReview, ModelTest, Note
-from judge.ranking import decide
+from judge.report.verdicts import decide
 from judge.settings.ranking import RankSettings
+from judge.types.contest import Subject
+from judge.types.verdict import DEFAULT_WEIGHTS, MatrixRow, ModelReview, ModelTest, Note
 from tests.support.scorecards import card, contests, judged, sheet
 
 GREEN = {"tests_passed": 40, "tests_total": 40}

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from judge.model.contest import LeftOut, Origin, Subject
-from judge.model.verdict import (
+from judge.types.contest import LeftOut, Origin, Subject
+from judge.types.verdict import (
     DIMENSIONS,
     Comparison,
     MatrixRow,
@@ -12,7 +12,7 @@ from judge.model.verdict import (
     Note,
     Override,
     Procedure,
-    Row,
+    RankedScorecard,
     Score,
     Standing,
     Verdict,
@@ -32,7 +32,7 @@ def row(rank, number, branch, composite, summary, scores=(5, 4.5, 4, 5, 5), **fi
     dimensions = {key: Score(score, reason) for key, score, reason in zip(DIMENSIONS, scores, REASONS, strict=True)}
     defaults = {"label": f"#{number}", "standing": Standing.ELIGIBLE, "tests_passed": 40, "tests_total": 40}
     values = defaults | {"origin": origin, "dimensions": dimensions} | fields
-    return Row(rank=rank, composite=composite, summary=summary, **values)
+    return RankedScorecard(rank=rank, composite=composite, summary=summary, **values)
 
 
 def usual():

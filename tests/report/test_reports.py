@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from judge.model.verdict import MatrixRow, Note, Standing
 from judge.report.markdown import render_markdown
 from judge.report.record import MARKER, read_record, record_comment, record_of
 from judge.report.text import render_text
 from judge.report.wording import headline
+from judge.types.verdict import MatrixRow, Note, Standing
 from tests.report import samples
 from tests.report.rendered import Rendered
 

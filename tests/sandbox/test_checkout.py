@@ -6,9 +6,9 @@ import pytest
 
 from judge.git import Repository, history
 from judge.git.diff import changes
-from judge.model.runs import written
 from judge.runner.trees import Trees
 from judge.sandbox.protocol import Job
+from judge.types.runs import written
 from tests.support.engine import image
 
 CLEAN = "git diff-index --exit-code HEAD && git status --porcelain && git diff --exit-code"

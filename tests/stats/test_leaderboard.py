@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from judge.files import verdict_json
-from judge.model.verdict import Standing
 from judge.report.markdown import render_markdown
 from judge.report.record import Entry, Record
 from judge.stats import pages
 from judge.stats.contests import agent_of
 from judge.stats.leaderboard import Share, build
+from judge.types.verdict import Standing
 from tests.report import samples
 from tests.report.rendered import Rendered
 from tests.support.github import ACTIONS_BOT, StandIn

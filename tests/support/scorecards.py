@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
-from judge.model.verdict import DIMENSIONS, Score, Scorecard, Scoresheet, Standing
-from judge.ranking import decide
+from judge.report.verdicts import decide
 from judge.settings.ranking import RankSettings
+from judge.types.verdict import DIMENSIONS, Score, Scorecard, Scoresheet, Standing
 
 
 def card(label, scores=(5, 5, 5, 5, 5), standing="eligible", **more):

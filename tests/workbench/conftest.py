@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from judge.files import verdict_json
-from judge.ranking import rerank, settings_of
+from judge.ranking.saved import settings_of
+from judge.report.verdicts import rerank
 from tests.report import samples
 
 

@@ -18,7 +18,7 @@ from judge.github.discovery import ContestKey, FoundContest
 from judge.github.events import PULL_EVENTS, Trigger, parse_target
 from judge.github.facts import RemoteCandidate
 from judge.github.fetching import COMMIT
-from judge.github.maintainers import ReviewedContest, entrant
+from judge.github.maintainers import ReviewedContest, as_candidate
 from judge.github.stamps import STAMP, stamp
 from judge.prose import code
 from judge.ranking.overrides import parse_command
@@ -73,7 +73,7 @@ class PlannedContest:
         """Enough for gathering evidence. The issue is read here, since its text can be too long for a job's output."""
         issue = github.issue(self.key.issue) if self.key.issue else None
         found = FoundContest(key=self.key, issue=issue, candidates=self.candidates)
-        return ReviewedContest(found=found, entrants=tuple(map(entrant, self.candidates)))
+        return ReviewedContest(found=found, candidates=tuple(map(as_candidate, self.candidates)))
 
 
 @dataclass(frozen=True, kw_only=True)

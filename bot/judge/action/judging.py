@@ -17,11 +17,11 @@ from judge.github.publishing import JudgedContest
 from judge.github.runner import Log
 from judge.github.stamps import stamp
 from judge.github.statuses import Gate
-from judge.model.contest import Contest, Subject
 from judge.prose import code, count, name, names
 from judge.report.escaping import markdown
 from judge.settings.flags import reproduce_flags
 from judge.sources.contest import build_contest
+from judge.types.contest import Contest, Subject
 
 
 @contextmanager
@@ -86,14 +86,14 @@ class GitHubJudge:
             title=issue.title if issue else f"Changes to {key.base}",
             issue_text=issue.body if issue else "",
             subject=subject,
-            entrants=contest.entrants,
+            candidates=contest.candidates,
             settings=settings,
         )
 
     def judge(self, contest: ReviewedContest, shards: Sequence[Path] | None = None) -> JudgedContest:
         base, verdict = contest.found.key.base, None
         settings = self.bases.settings(base)
-        if contest.entrants:
+        if contest.candidates:
             verdict = session.judge_contest(
                 self.build(contest),
                 self.bases.repository,

@@ -13,8 +13,8 @@ from judge.github import comments, fetching
 from judge.github.discovery import Finder, scope_problem
 from judge.github.facts import RemoteCandidate
 from judge.languages import role_of
-from judge.model.contest import Role
 from judge.prose import code, listing, names
+from judge.types.contest import Role
 
 MARKER = "<!-- agent-pr-judge:possible-rivals -->"
 MOST_COMPARED = 30  # the pull requests that were updated last

@@ -9,10 +9,10 @@ from judge.errors import JudgeError
 from judge.files import verdict_json
 from judge.github.publishing import JudgedContest
 from judge.github.runner import MAX_SUMMARY_BYTES, Log, append_summary, write_outputs
-from judge.model.verdict import Verdict
 from judge.prose import name
 from judge.report.escaping import markdown
 from judge.report.markdown import render_markdown
+from judge.types.verdict import Verdict
 
 OUTPUTS = {"recommended": "", "composite": "", "gate": "", "verdict": "", "matrix": "[]", "plan": ""}
 _SUMMARY_CHARACTERS = MAX_SUMMARY_BYTES // 4 - 20_000  # four bytes at worst, and room for notices

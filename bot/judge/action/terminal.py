@@ -20,10 +20,10 @@ from judge.github.events import Trigger, parse_target
 from judge.github.runner import Log
 from judge.github.stamps import stamp
 from judge.github.statuses import Gate
-from judge.model.verdict import Verdict
 from judge.prose import code, listing
 from judge.settings import Settings, apply, needing
 from judge.settings.values import Trust
+from judge.types.verdict import Verdict
 
 SOURCE = "the command line"
 

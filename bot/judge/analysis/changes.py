@@ -8,8 +8,8 @@ from judge.analysis.complexity import branching
 from judge.analysis.secrets import secrets
 from judge.analysis.workflows import is_workflow, risky_edits
 from judge.languages import LANGUAGES, language_of, role_of, role_of_change
-from judge.model.analysis import Analysis, Branching, Finding
-from judge.model.contest import Blob, FileChange, Role
+from judge.types.analysis import Analysis, Branching, Finding
+from judge.types.contest import Blob, FileChange, Role
 
 _Findings = dict[FileChange, tuple[Finding, ...] | None]
 

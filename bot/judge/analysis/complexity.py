@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from judge.languages.protocol import MAX_SOURCE_SIZE
 from judge.languages.python.syntax import Function, Module, functions, parse_blob
-from judge.model.analysis import Branching
-from judge.model.contest import Blob, FileChange
+from judge.types.analysis import Branching
+from judge.types.contest import Blob, FileChange
 
 TOP_LEVEL = "(top level)"
 

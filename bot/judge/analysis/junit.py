@@ -11,8 +11,8 @@ from defusedxml.ElementTree import iterparse
 from junitparser import Error, Failure, Skipped, TestCase
 
 from judge.errors import JudgeError
-from judge.model.runs import Case, Outcome
 from judge.prose import code
+from judge.types.runs import Case, Outcome
 
 MAX_MESSAGE = 300
 MAX_DEPTH = 100

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from judge.languages import role_of
-from judge.model.analysis import Finding, Severity
-from judge.model.contest import FileChange, Role
+from judge.types.analysis import Finding, Severity
+from judge.types.contest import FileChange, Role
 
 MAX_PER_KIND = 20
 

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import yaml
 
-from judge.languages.novelty import Note, Reading, introduced
-from judge.model.analysis import Finding, Severity
-from judge.model.contest import Blob, FileChange
+from judge.languages.novelty import Lint, Reading, introduced
+from judge.types.analysis import Finding, Severity
+from judge.types.contest import Blob, FileChange
 
 MAX_WORKFLOW_BYTES = 500_000
 
@@ -59,15 +59,15 @@ def _reading(blob: Blob | None) -> Reading | None:
         scalars = list(_scalars(root, "", set())) if root else []
     except (yaml.YAMLError, RecursionError):
         return None
-    notes, scopes = [], {}
+    lints, scopes = [], {}
     for keys, node in dict.fromkeys(scalars):
         for rule, (where, pattern, severity, message) in _RULES.items():
             for match in re.finditer(pattern, node.value) if re.search(where, keys) else ():
                 within = node.value.count("\n", 0, match.start()) + 1 if node.style == "|" else 0
                 line = node.start_mark.line + 1 + within
                 scopes[line] = keys
-                notes.append(Note("security", rule, line, message, severity))
-    return Reading(text.split("\n"), notes, scopes.__getitem__)
+                lints.append(Lint("security", rule, line, message, severity))
+    return Reading(text.split("\n"), lints, scopes.__getitem__)
 
 
 def risky_edits(change: FileChange) -> tuple[Finding, ...] | None:

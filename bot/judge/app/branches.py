@@ -10,17 +10,17 @@ from pathlib import Path
 from judge.app.session import Progress, base_settings, base_templates, judge_contest
 from judge.files import MEGABYTE, read_text
 from judge.git import Repository
-from judge.model.contest import Subject
-from judge.model.evidence import Evidence
-from judge.model.verdict import Verdict
 from judge.prose import one_line
 from judge.settings import Settings
 from judge.settings.flags import reproduce_flags
 from judge.settings.ranking import RankSettings
 from judge.settings.running import RunSettings
 from judge.settings.sandbox import SandboxSettings
-from judge.sources.branches import commit_of, default_base, entrants
+from judge.sources.branches import commit_of, default_base, local_candidates
 from judge.sources.contest import build_contest
+from judge.types.contest import Subject
+from judge.types.evidence import Evidence
+from judge.types.verdict import Verdict
 
 SETTINGS = (RunSettings, RankSettings, SandboxSettings)  # those that apply to local branches
 
@@ -67,7 +67,7 @@ def judge_branches(
             title=one_line(issue.strip().partition("\n")[0].lstrip("# "), 200) or f"Branches for {base.name}",
             issue_text=issue,
             subject=Subject(base=base.name, base_commit=base.commit, reproduce=shlex.join(words)),
-            entrants=entrants(repository, checkout, refs),
+            candidates=local_candidates(repository, checkout, refs),
             settings=settings,
         )
         templates = base_templates(repository, base.commit)

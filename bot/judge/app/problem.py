@@ -4,15 +4,15 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from judge.model.verdict import Verdict
 from judge.problems.folder import read_folder
 from judge.problems.judging import judge_exercise, python_sandbox
-from judge.problems.model import CASE_SECONDS
+from judge.problems.types import CASE_SECONDS
 from judge.settings import OPTIONS, Settings
 from judge.settings.flags import reproduce_flags
 from judge.settings.ranking import RankSettings
 from judge.settings.sandbox import SandboxSettings
 from judge.settings.values import as_text
+from judge.types.verdict import Verdict
 
 UNUSED = ("require-approval", "services", *(option for option in OPTIONS if option.startswith("llm-")))
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from judge.analysis.secrets import secret_values
-from judge.app.model import open_model
+from judge.app.llm import open_model
 from judge.cache import Cache
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
@@ -17,13 +17,10 @@ from judge.evidence.planner import Planner
 from judge.evidence.suites import choose_suites
 from judge.files import decode
 from judge.git import Repository
-from judge.model.contest import Contest
-from judge.model.evidence import Evidence
-from judge.model.runs import Suite
-from judge.model.verdict import Override, Scoresheet, Verdict
 from judge.pipeline import Pipeline
 from judge.prose import code
-from judge.ranking import decide
+from judge.report.scorecards import scoresheet
+from judge.report.verdicts import decide
 from judge.runner.executor import Executor, Secrets
 from judge.runner.shards import Shard, encode_shard, read_shards
 from judge.runner.trees import Trees
@@ -31,9 +28,12 @@ from judge.runner.workspaces import Workspaces
 from judge.sandbox import open_sandbox
 from judge.sandbox.protocol import Sandbox
 from judge.sandbox.results import SHORTEST_SECRET
-from judge.scoring.sheet import score, with_missing_evidence
 from judge.settings import Settings, apply
 from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
+from judge.types.contest import Contest
+from judge.types.evidence import Evidence
+from judge.types.runs import Suite
+from judge.types.verdict import Override, Scoresheet, Verdict
 
 Progress = Callable[[str], None]
 
@@ -126,7 +126,9 @@ def open_session(
             sandbox_for,
             cache=cache,
             secrets=Secrets(
-                found=tuple(sorted(secret_values(c for patch in contest.patches for c in patch.changes), reverse=True)),
+                found=tuple(
+                    sorted(secret_values(c for merged in contest.candidates for c in merged.changes), reverse=True)
+                ),
                 passed=tuple(
                     value for name in settings.env if len(value := os.environ.get(name, "")) >= SHORTEST_SECRET
                 ),
@@ -147,9 +149,11 @@ def _from_shards(
     planners = _planners(contest, repository, settings, prefer_container, frozenset(shard.trees))
     pipeline = Pipeline(contest, planners, None, shard.runs)
     evidence = pipeline.evidence(lambda: shard.sandbox, settings.test_network)
-    sheet = score(replace(evidence, warnings=(*evidence.warnings, *problems)))
-    missing = [patch.label for patch in contest.patches if not patch.problem and patch.label not in shard.trees]
-    return pipeline, with_missing_evidence(sheet, missing, everyone=settings.require_recommended)
+    absent = tuple(
+        merged.label for merged in contest.candidates if not merged.problem and merged.label not in shard.trees
+    )
+    evidence = replace(evidence, facts=(*evidence.facts, *problems), absent=absent)
+    return pipeline, scoresheet(evidence, only_the_winner_passes=settings.require_recommended)
 
 
 def judge_contest(
@@ -177,7 +181,7 @@ def judge_contest(
             evidence = pipeline.evidence(session.sandbox_name, settings.test_network)
             if keep:
                 keep(evidence)
-            sheet = score(evidence)
+            sheet = scoresheet(evidence)
         else:
             pipeline, sheet = _from_shards(contest, repository, settings, prefer_container, shards)
         review = model(pipeline, repository, sheet) if model else None
@@ -200,7 +204,7 @@ def gather_shard(
     ) as session:
         pipeline = session.pipeline
         pipeline.gather()
-    mine = [each for planner in pipeline.planners for each in planner.submissions if only in (None, each.label)]
+    mine = [each for planner in pipeline.planners for each in planner.candidates if only in (None, each.label)]
     own = frozenset(key for key, spec in pipeline.specs.items() if any(spec.code == each.code for each in mine))
-    trees = {each.label: each.patch.tree for each in mine}
+    trees = {each.label: each.merged.tree for each in mine}
     return encode_shard(Shard(sandbox=session.sandbox_name(), trees=trees, runs=pipeline.runs, own=own))

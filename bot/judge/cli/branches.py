@@ -6,8 +6,8 @@ from pathlib import Path
 
 from judge.app import branches
 from judge.cli.options import add_format, add_settings, given_settings, progress, show
-from judge.model.evidence import Evidence
-from judge.model.verdict import Verdict
+from judge.types.evidence import Evidence
+from judge.types.verdict import Verdict
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from dataclasses import fields
 
 from judge.errors import InfrastructureError
 from judge.files import verdict_json
-from judge.model.verdict import Verdict
 from judge.settings import OPTIONS
 from judge.settings.values import boolean
+from judge.types.verdict import Verdict
 
 
 def add_settings(parser: argparse.ArgumentParser, *groups: type, without: tuple[str, ...] = ()) -> None:
@@ -55,4 +55,4 @@ def show(verdict: Verdict, output_format: str, templates: Mapping[str, str] | No
         sys.stdout.write(render_text(verdict))
     if verdict.min_score is None or any(row.gate for row in verdict.ranking):
         return 0
-    return InfrastructureError.exit_code if any(each.problem for each in verdict.procedures) else 1
+    return InfrastructureError.exit_code if verdict.base_problem else 1

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.app.problem import UNUSED, judge_folder
 from judge.cli import options
-from judge.problems.model import CASE_SECONDS
+from judge.problems.types import CASE_SECONDS
 from judge.settings import Settings, apply
 from judge.settings.ranking import RankSettings
 from judge.settings.sandbox import SandboxSettings

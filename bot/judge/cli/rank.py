@@ -11,15 +11,15 @@ import msgspec
 from judge.cli.options import add_format, add_settings, given_settings, progress, show
 from judge.errors import InputError
 from judge.files import read_verdict
-from judge.model.verdict import Override, Standing, Verdict
 from judge.prose import name, one_line
-from judge.ranking import rerank, settings_of
 from judge.ranking.overrides import parse_ruling
-from judge.ranking.saved import ranks_by_method, without_overrides
+from judge.ranking.saved import ranks_by_method, settings_of, without_overrides
+from judge.report.verdicts import rerank
 from judge.settings import OPTIONS, Settings, apply
 from judge.settings.file import local_settings
 from judge.settings.flags import as_flags
 from judge.settings.ranking import RankSettings
+from judge.types.verdict import Override, Standing, Verdict
 
 _SETTINGS = ("scoring", "weights", "judgments", "min-score", "require-recommended", "require-approval")
 

@@ -2,7 +2,7 @@
 
 from judge.compat.evaluating import evaluate_candidate, rank
 from judge.compat.values import Candidate, Dimension, DimensionScore, Evaluation, Rubric, Verdict
-from judge.problems.model import Problem
+from judge.problems.types import Problem
 
 __all__ = [
     "Candidate",

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from judge.compat.values import Candidate, CaseResult, Dimension, DimensionScore, Evaluation, Rubric, RunResult, Verdict
-from judge.model.verdict import Row
 from judge.problems.documents import Fields, check_labels, parse_cases, parse_problem
 from judge.problems.folder import read_solution
-from judge.problems.model import Exercise, Problem
+from judge.problems.types import Exercise, Problem
 from judge.settings import Settings
+from judge.types.verdict import RankedScorecard
 
 if TYPE_CHECKING:
     from judge.problems.running import Performance
 
 
-def _evaluation(candidate: Candidate, row: Row, performance: "Performance") -> Evaluation:
+def _evaluation(candidate: Candidate, row: RankedScorecard, performance: "Performance") -> Evaluation:
     cases = [
         CaseResult(
             name=result.case.name,
@@ -46,15 +46,15 @@ def rank(
     """Run every candidate on the cases, in a sandbox, and rank them. Bad input raises a `ValueError`."""
     from judge.problems.judging import judge_exercise, python_sandbox
 
-    entrants = list(candidates)
-    check_labels([entrant.label for entrant in entrants], "candidates")
-    paths = [Path(entrant.path) for entrant in entrants]
+    candidates = list(candidates)
+    check_labels([candidate.label for candidate in candidates], "candidates")
+    paths = [Path(candidate.path) for candidate in candidates]
     exercise = Exercise(
         problem=parse_problem(Fields(vars(problem), "The problem"), "problem"),
         cases=parse_cases(list(cases), "cases"),
         solutions=tuple(
-            read_solution(entrant.label, path, path.name, entrant.measured_complexity or "")
-            for entrant, path in zip(entrants, paths, strict=True)
+            read_solution(candidate.label, path, path.name, candidate.measured_complexity or "")
+            for candidate, path in zip(candidates, paths, strict=True)
         ),
     )
     shares = (rubric or Rubric()).weights
@@ -63,7 +63,9 @@ def rank(
         judgment = judge_exercise(exercise, sandbox, settings, progress=lambda _: None)
     for warning in judgment.verdict.warnings:
         warnings.warn(warning, stacklevel=2)
-    by_label = {entrant.label: (entrant, ran) for entrant, ran in zip(entrants, judgment.performances, strict=True)}
+    by_label = {
+        candidate.label: (candidate, ran) for candidate, ran in zip(candidates, judgment.performances, strict=True)
+    }
     ranked = [_evaluation(by_label[row.label][0], row, by_label[row.label][1]) for row in judgment.verdict.ranking]
     return Verdict(problem, ranked, judgment.verdict.justification)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from judge.errors import InputError
-from judge.model.verdict import DEFAULT_WEIGHTS
-from judge.problems.model import Problem
+from judge.problems.types import Problem
 from judge.prose import code, listing
+from judge.types.verdict import DEFAULT_WEIGHTS
 
 
 class Dimension(StrEnum):

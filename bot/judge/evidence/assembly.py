@@ -1,74 +1,76 @@
-"""Each suite's findings and the static analysis become the contest's evidence."""
+"""The collectors' observations and the static analysis become the contest's evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
 
-from judge.evidence.convergence import shape_of
-from judge.evidence.outcomes import NOT_GATHERED, combined
-from judge.evidence.planner import Findings
-from judge.model.analysis import Analysis
-from judge.model.contest import Contest, Patch
-from judge.model.evidence import Candidate, Conduct, Evidence
-from judge.model.runs import Outcome, Suite
-from judge.model.verdict import Procedure
-from judge.prose import code
+from judge.evidence.planner import Plan
+from judge.evidence.shape import shape_of
+from judge.types.analysis import Analysis
+from judge.types.contest import Contest, MergedCandidate
+from judge.types.evidence import CandidateEvidence, Counts, Evidence, SharedTest
+from judge.types.facts import Fact
+from judge.types.runs import Outcome
+from judge.types.verdict import Procedure
 
-
-def _conduct(patch: Patch, findings: Sequence[Findings]) -> Conduct:
-    if patch.problem:
-        return Conduct(errors=(patch.problem,))
-    empty = Conduct(failures=() if patch.changes else ("Changes nothing",))
-    return combined([empty, *(each.conduct.get(patch.label, NOT_GATHERED) for each in findings)])
+_MOST_MISSING = 5
 
 
-def _procedure(suite: Suite, findings: Findings, sandbox: str, network: bool) -> Procedure:
-    counts = findings.baseline.counts if findings.baseline else dict.fromkeys(Outcome, 0)
-    return Procedure(
-        project=suite.name,
-        sandbox=sandbox,
-        image=suite.image if sandbox == "container" else "",
-        network=network or sandbox == "process",
-        setup=suite.setup,
-        test=suite.command,
-        chosen=suite.chosen,
-        base_passed=counts[Outcome.PASSED],
-        base_failed=counts[Outcome.FAILED] + counts[Outcome.ERROR],
-        base_skipped=counts[Outcome.SKIPPED],
-        problem=findings.baseline.problem if findings.baseline else "",
-        new_tests=sum(conduct.new_tests for conduct in findings.conduct.values()),
+def _total(counts: Sequence[Counts]) -> Counts:
+    names = [entry.name for entry in fields(Counts) if entry.name != "candidate"]
+    return Counts(candidate="", **{name: sum(getattr(each, name) for each in counts) for name in names})
+
+
+def _candidate(merged: MergedCandidate, plans: Sequence[Plan], analysis: Analysis) -> CandidateEvidence:
+    seen = (each for plan in plans for each in plan.observations if not isinstance(each, SharedTest))
+    own = [each for each in seen if each.candidate == merged.label]
+    facts = [each for each in own if isinstance(each, Fact)]
+    if merged.problem:
+        facts.append(Fact("cannot-merge", values={"reason": merged.problem}))
+    elif not merged.changes:
+        facts.append(Fact("changes-nothing"))
+    return CandidateEvidence(
+        label=merged.label,
+        origin=merged.origin,
+        facts=tuple(facts),
+        counts=_total([each for each in own if isinstance(each, Counts)]),
+        shape=shape_of(merged),
+        analysis=analysis,
     )
 
 
+def _procedures(plans: Sequence[Plan], sandbox: str, network: bool) -> Iterator[Procedure]:
+    for plan in plans:
+        if plan.context:
+            suite, counts = plan.suite, plan.context.baseline.counts
+            yield Procedure(
+                project=suite.name,
+                sandbox=sandbox,
+                image=suite.image if sandbox == "container" else "",
+                network=network or sandbox == "process",
+                setup=suite.setup,
+                test=suite.command,
+                chosen=suite.chosen,
+                base_passed=counts[Outcome.PASSED],
+                base_failed=counts[Outcome.FAILED] + counts[Outcome.ERROR],
+                base_skipped=counts[Outcome.SKIPPED],
+                new_tests=sum(each.new_tests for each in plan.observations if isinstance(each, Counts)),
+            )
+
+
 def assemble(
-    contest: Contest, findings: Mapping[Suite, Findings], analyses: Sequence[Analysis], sandbox: str, network: bool
+    contest: Contest, plans: Sequence[Plan], analyses: Sequence[Analysis], sandbox: str, network: bool
 ) -> Evidence:
-    warnings = [
-        f"The test command{suite.name and ' of '}{suite.name and code(suite.name)} wrote no report on the base, so "
-        "only its exit code counts. Have it write JUnit XML to `$JUNIT_XML` for results by test."
-        for suite, each in findings.items()
-        if each.by_exit_code
-    ]
-    for suite, each in findings.items():
-        if each.baseline and not each.baseline.problem:
-            warnings += each.baseline.warnings
-            if suite.spare_setup and each.baseline.lacks_packages:
-                warnings.append("No set-up ran, since `test` was given. If the tests need one, give it as `setup`.")
-    warnings += [f"The tests ran without {code(each.path)}: {each.reason}." for each in contest.missing[:5]]
-    if sandbox == "process":
-        warnings.append("The candidates ran as plain processes, with no isolation. Install bubblewrap or Docker.")
+    observations = [each for plan in plans for each in plan.observations]
+    facts = [each for each in observations if isinstance(each, Fact) and not each.candidate]
+    missing = contest.missing[:_MOST_MISSING]
+    facts += [Fact("missing-content", path=each.path, values={"reason": each.reason}) for each in missing]
     return Evidence(
         title=contest.title,
         subject=contest.subject,
         candidates=tuple(
-            Candidate(
-                label=patch.label,
-                origin=patch.origin,
-                conduct=_conduct(patch, list(findings.values())),
-                shape=shape_of(patch),
-                analysis=analysis,
-            )
-            for patch, analysis in zip(contest.patches, analyses, strict=True)
+            _candidate(p, plans, analysis) for p, analysis in zip(contest.candidates, analyses, strict=True)
         ),
-        probes=tuple(probe for each in findings.values() for probe in each.probes),
-        procedures=tuple(_procedure(s, each, sandbox, network) for s, each in findings.items() if each.baseline),
-        warnings=tuple(warnings),
+        tests=tuple(each for each in observations if isinstance(each, SharedTest)),
+        facts=(*facts, *[Fact("no-sandbox")] * (sandbox == "process")),
+        procedures=tuple(_procedures(plans, sandbox, network)),
     )

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 
 from judge.languages import language_of, role_of
 from judge.languages.protocol import Definition
-from judge.model.contest import Blob, Role
-from judge.model.runs import Case
+from judge.types.contest import Blob, Role
+from judge.types.runs import Case
 
 _LITERAL = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|(?<![\w.])(-?\d[\d.]*)""")
 

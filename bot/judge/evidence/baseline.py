@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from judge.analysis.logs import advice_for, cause_in
+from judge.analysis.logs import cause_in
 from judge.evidence.base_files import BaseFiles, locate
-from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import breakdown, failed, family, passed, test_names
-from judge.model.runs import Case, Outcome, Run
-from judge.prose import code, count
+from judge.evidence.cases import breakdown, failed, family, passed
+from judge.evidence.runs import Runs
+from judge.types.facts import Fact
+from judge.types.runs import Case, Outcome, Run
 
 _MISSING = re.compile(r"ModuleNotFoundError|Cannot find (?:module|package)")
 _NOT_FOUND = 127  # the shell's exit code for a missing program
@@ -49,20 +49,23 @@ class Baseline:
         return [case for case in lost if case.id in run.by_id or (case.classname, family(case)) not in renamed]
 
     @property
-    def problem(self) -> str:
-        """Why nobody can be judged; empty in a working environment."""
+    def problem(self) -> Fact | None:
+        """Why nobody can be judged; None in a working environment."""
         if cause := breakdown(self.run):
-            return f"The base does not run. {cause}"
+            return replace(cause, id="base-does-not-run", values=cause.values | {"why": cause.id})
         errors, ran = self.counts[Outcome.ERROR], self.counts.total() - self.counts[Outcome.SKIPPED]
         # With no report, a linter that passes is no sign that the tests run.
         blind = not any(step.reported for step in self.run.steps) and self.run.steps and self.run.steps[-1].exit_code
-        works = self.counts[Outcome.PASSED] and not blind
-        if works and errors * 2 <= ran:
-            return ""
-        what = f"ends {errors:,} of {count(ran, 'test')} in errors" if works else "passes no test"
-        cause = self.commonest_cause or cause_in(self.run.log)
-        advice = advice_for(self.run.log).rstrip(".") or "Check `setup`, `test` and `image`, which `judge init` shows"
-        return f"The base {what}{f' ({code(cause)})' if cause else ''}. {advice}"
+        passing = 0 if blind else self.counts[Outcome.PASSED]
+        if passing and errors * 2 <= ran:
+            return None
+        values = {
+            "passed": passing,
+            "errors": errors,
+            "ran": ran,
+            "cause": self.commonest_cause or cause_in(self.run.log),
+        }
+        return Fact("base-tests-broken", values=values, log=self.run.log)
 
     @property
     def commonest_cause(self) -> str:
@@ -74,24 +77,10 @@ class Baseline:
         missing = any(_MISSING.search(case.message) for case in self.run.cases or () if failed(case))
         return bool(self.problem) or missing or any(step.exit_code == _NOT_FOUND for step in self.run.steps)
 
-    @property
-    def warnings(self) -> list[str]:
-        """What is red on the base already, and so tells the judge nothing."""
-        failing = [case for case in self.run.cases or () if failed(case) and (case.classname or case.message)]
-        cause = f" Commonest cause: {code(self.commonest_cause)}." if self.commonest_cause else ""
-        verbs = "fails on the base and counts" if len(failing) == 1 else "fail on the base and count"
-        sentences = [f"{count(len(failing), 'test')} already {verbs} against nobody: {test_names(failing, 3)}.{cause}"]
-        return sentences[: len(failing)] + [
-            f"{code(step.name or 'the test command', 60)} already fails on the base and counts against nobody"
-            + (f": {code(cause)}." if (cause := cause_in(step.log)) else ".")
-            for step in self.run.steps
-            if step.exit_code and not (step.reported and failing)
-        ]
 
-
-def baseline(ledger: Ledger) -> Baseline | None:
-    run = ledger.whole({}, {}, about="the base's tests", trusted=True)
-    if run and run.cases is None and not breakdown(run) and not ledger.by_exit_code:
-        ledger.by_exit_code = True
-        return baseline(ledger)
+def baseline_of(runs: Runs) -> Baseline | None:
+    run = runs.get(runs.on_base())
+    if run and run.cases is None and not breakdown(run):
+        runs.by_exit_code = True
+        run = runs.get(runs.on_base())
     return Baseline(run) if run else None

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field, replace
 
 from judge.evidence.base_files import Located, locate
 from judge.evidence.baseline import Baseline
-from judge.evidence.ledger import Ledger
-from judge.evidence.outcomes import NOT_GATHERED, breakdown, family, passed
-from judge.evidence.submission import Submission
+from judge.evidence.candidate_files import CandidateFiles
+from judge.evidence.cases import breakdown, family, passed
+from judge.evidence.context import Context, once
+from judge.evidence.runs import Runs
 from judge.languages import language_of
-from judge.model.evidence import Conduct
-from judge.model.runs import Case, Overlay, Run, written
 from judge.prose import name
+from judge.types.runs import Case, Overlay, Run, RunSpec, written
 
 
 @dataclass(frozen=True)
 class OwnTests:
-    conduct: Conduct
-    run: Run | None = None  # the whole suite on its own tree
+    run: Run  # the whole suite on its own tree
+    count: int = 0  # new tests, as a reader would count them
     new: frozenset[str] = frozenset()  # the ids of the tests that it added or changed
     passing: dict[str, tuple[Case, Located | None]] = field(default_factory=dict)  # of those, by id
     excerpted: bool = False  # they pass as excerpts too, so rivals can be examined in batches
@@ -53,30 +53,31 @@ def untagged(run: Run, tag: str) -> dict[str, Case]:
     return {case.id: case for case in cases}
 
 
-def own_run(ledger: Ledger, submission: Submission, attempt: int = 0) -> Run | None:
+def own_run(runs: Runs, candidate: CandidateFiles) -> RunSpec:
     """The whole test command on the candidate's own tree, with nothing of the judge's in it."""
-    about = f"the whole suite on {name(submission.label)}"
-    code, tests, files = submission.code, submission.tests, submission.test_files
-    return ledger.whole(code, tests, files, submission.own_suite, attempt=attempt, about=about, alone=attempt > 0)
+    why = f"the whole suite on {name(candidate.label)}"
+    return runs.whole(candidate.code, candidate.tests, candidate.test_files, candidate.own_suite, about=why)
 
 
-def excerpt_run(ledger: Ledger, submission: Submission) -> Run | None:
-    """Only its new tests, under the probe that shows which changed lines they reach."""
-    extra = excerpts(submission.tests, submission.new_tests, submission.tag)
-    overlay, about = {**submission.tests, **extra}, f"the new tests of {name(submission.label)}"
-    if not extra or ledger.by_exit_code:
+def excerpt_run(context: Context, candidate: CandidateFiles) -> Run:
+    """Only its new tests, under the tracer."""
+    runs, extra = context.runs, excerpts(candidate.tests, candidate.new_tests, candidate.tag)
+    if not extra or runs.by_exit_code:
         return Run(exit_code=0)
-    return ledger.some(submission.code, overlay, list(extra), traced=submission.traced, about=about)
+    overlay, why = {**candidate.tests, **extra}, f"the new tests of {name(candidate.label)}"
+    return runs.need(runs.some(candidate.code, overlay, list(extra), traced=candidate.traced, about=why))
 
 
 def _new_cases(
-    cases: Collection[Case], baseline: Baseline, submission: Submission
+    cases: Collection[Case], baseline: Baseline, candidate: CandidateFiles
 ) -> tuple[dict[str, tuple[Case, Located | None]], int]:
     """Its new and changed tests, and how many they are to a reader: one added row is one test."""
-    places = {case.id: locate(case, submission.test_files, submission.tests.get) for case in cases}
+    places = {case.id: locate(case, candidate.test_files, candidate.tests.get) for case in cases}
     # Where no test can be traced to its files, as in an unknown language, any new id is its own.
     mine = [case for case in cases if places[case.id]] or cases
-    gone = Counter(family(case) for case in baseline.run.cases or () if case.id not in places)
+    files = {change.path: change.before for change in candidate.changed_test_files if change.before}
+    absent = (case for case in baseline.run.cases or () if case.id not in places)
+    gone = Counter(family(case) for case in absent if mine is cases or locate(case, files, files.get))
     families = defaultdict(list)
     for case in mine:
         families[family(case)].append(case)
@@ -89,7 +90,7 @@ def _new_cases(
             for case in members
             if (place := definitions.get(case.id))
             and place.definition
-            and place.definition.name in submission.new_tests[place.path]
+            and place.definition.name in candidate.new_tests[place.path]
         ]
         # A row of a table outside the function is new too, unless it only stands in for one whose id changed.
         appeared = [
@@ -104,19 +105,23 @@ def _new_cases(
     return result, total
 
 
-def own_tests(ledger: Ledger, baseline: Baseline, submission: Submission) -> OwnTests:
-    run = own_run(ledger, submission)
-    if not submission.tests or (run and breakdown(run)):
-        return OwnTests(Conduct(), run)
-    narrow = excerpt_run(ledger, submission)
-    if run is None or narrow is None:
-        return OwnTests(NOT_GATHERED)
-    excerpted = untagged(narrow, submission.tag)
+@once
+def own_tests(context: Context, candidate: CandidateFiles) -> OwnTests:
+    runs, spec = context.runs, own_run(context.runs, candidate)
+    if context.is_shard and spec.key not in runs.done and candidate not in context.judged and candidate.test_files:
+        # A shard needs only a rival's new tests; that rival's own shard runs its whole suite.
+        spec = runs.some(
+            candidate.code, candidate.tests, candidate.test_files, about=f"the tests of {name(candidate.label)}"
+        )
+    if not candidate.tests or ((early := runs.get(spec)) and breakdown(early)):
+        return OwnTests(runs.need(spec))
+    narrow, run = excerpt_run(context, candidate), runs.need(spec)
+    excerpted = untagged(narrow, candidate.tag)
     # A test that the project's command leaves out can still be put to rivals, if it passes.
     ran = {(case.classname, family(case)) for case in run.cases or ()}
     extra = [case for case in excerpted.values() if passed(case) and (case.classname, family(case)) not in ran]
-    new, total = _new_cases([*(run.cases or ()), *extra], baseline, submission)
+    new, total = _new_cases([*(run.cases or ()), *extra], context.baseline, candidate)
     passing = {id: entry for id, entry in new.items() if passed(entry[0])}
     is_excerpted = bool(passing) and all(passed(excerpted.get(id)) for id in passing)
     seconds = narrow.seconds if is_excerpted else run.seconds
-    return OwnTests(Conduct(new_tests=total), run, frozenset(new), passing, is_excerpted, seconds)
+    return OwnTests(run, total, frozenset(new), passing, is_excerpted, seconds)

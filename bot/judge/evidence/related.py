@@ -5,10 +5,10 @@ from pathlib import PurePosixPath
 
 from judge.evidence.base_files import BaseFiles
 from judge.evidence.baseline import Baseline
-from judge.evidence.submission import Submission
+from judge.evidence.candidate_files import CandidateFiles
 from judge.languages import role_of
 from judge.languages.layout import importing
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 _MOST_SOURCES, _MOST_TRIED, _MOST_HOPS = 5, 40, 3
 
@@ -32,11 +32,11 @@ def _nearest_first(base: BaseFiles, source: str, preferred: frozenset[str]) -> I
             return
 
 
-def related_tests(baseline: Baseline, submission: Submission) -> tuple[str, ...]:
+def related_tests(baseline: Baseline, candidate: CandidateFiles) -> tuple[str, ...]:
     """One file for each changed source file, among those that really ran on the base."""
-    base, preferred = submission.base, frozenset(submission.base_test_files)
+    base, preferred = candidate.base, frozenset(candidate.base_test_files)
     found = []
-    for change in submission.source_changes[:_MOST_SOURCES]:
+    for change in candidate.source_changes[:_MOST_SOURCES]:
         for tried, path in enumerate(_nearest_first(base, change.base_path, preferred)):
             if baseline.passing_in(base, path):
                 found.append(path)

@@ -9,11 +9,11 @@ from judge.evidence.base_files import BaseFiles
 from judge.languages import LANGUAGES, role_of
 from judge.languages.protocol import Defaults, ProjectFiles
 from judge.languages.steps import scripts_for
-from judge.model.contest import Contest, Role
-from judge.model.runs import Overlay, Suite
 from judge.prose import code
 from judge.settings import Settings
 from judge.settings.running import Project
+from judge.types.contest import Contest, Role
+from judge.types.runs import Overlay, Suite
 
 
 def covers(patterns: Sequence[str], path: str) -> bool:
@@ -24,7 +24,7 @@ def covers(patterns: Sequence[str], path: str) -> bool:
 
 def choose_suites(contest: Contest, base: BaseFiles, settings: Settings, *, contained: bool) -> tuple[Suite, ...]:
     """`contained` says that the commands run in an image, which has none of the caller's packages."""
-    touched = {path for patch in contest.patches for c in patch.changes for path in (c.path, c.base_path)}
+    touched = {path for merged in contest.candidates for c in merged.changes for path in (c.path, c.base_path)}
     touched |= {change.path for change in contest.acceptance}
     projects = [project for project in settings.projects if any(covers(project.paths, path) for path in touched)]
     # A change outside every project may affect any of them.

@@ -14,8 +14,8 @@ from pathlib import Path
 from judge.errors import InputError
 from judge.git.history import History, pack
 from judge.git.repository import ATTRIBUTES, SUBMODULE, Entry, Repository
-from judge.model.runs import Overlay
 from judge.prose import code
+from judge.types.runs import Overlay
 
 Changes = Mapping[str, Entry | None]
 

@@ -9,8 +9,8 @@ from unidiff.patch import PatchSet
 
 from judge.errors import InputError
 from judge.git.repository import MAX_FILE_BYTES, Entry, Repository
-from judge.model.contest import FileChange
 from judge.prose import code
+from judge.types.contest import FileChange
 
 MAX_CHANGED_FILES = 10_000
 MAX_TEXT_BYTES = 16 * 1024 * 1024

@@ -15,8 +15,8 @@ from typing import Self
 from judge.errors import InfrastructureError, InputError
 from judge.git.program import ask_checkout, call, complaint, environment
 from judge.git.remotes import Remote
-from judge.model.contest import Blob
 from judge.prose import code
+from judge.types.contest import Blob
 
 MAX_FILE_BYTES = 2 * 1024 * 1024  # a larger file is run but not read
 SUBMODULE = "160000"

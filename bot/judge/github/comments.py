@@ -11,10 +11,10 @@ from judge.github.events import CommentEvent
 from judge.github.facts import Comment
 from judge.github.maintainers import ReviewedContest
 from judge.github.stamps import is_later
-from judge.model.verdict import Standing, Verdict
 from judge.report.escaping import markdown
 from judge.report.record import MARKER, read_record
 from judge.settings.github import GitHubSettings
+from judge.types.verdict import Standing, Verdict
 
 MAX_COMMENT = 65_536
 NOBODY_LEFT = f"{MARKER}\nNo pull request or branch is left to judge for this issue.\n"

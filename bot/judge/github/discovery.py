@@ -11,9 +11,9 @@ from judge.github import links
 from judge.github.events import Trigger
 from judge.github.facts import Issue, RemoteCandidate, Thread
 from judge.github.snapshot import Snapshot
-from judge.model.contest import LeftOut
 from judge.prose import code, listing
 from judge.settings.github import GitHubSettings
+from judge.types.contest import LeftOut
 
 MAX_ISSUES_PER_CANDIDATE = 5
 LINKED, KEYWORD, LINKED_BRANCH = "linked to the issue", "closing keyword", "branch linked to the issue"

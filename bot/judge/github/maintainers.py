@@ -12,10 +12,10 @@ from judge.github.api import GitHub
 from judge.github.commands import PostedCommand, posted_commands
 from judge.github.discovery import FoundContest
 from judge.github.facts import RemoteCandidate
-from judge.model.contest import Entrant, LeftOut, Origin
-from judge.model.verdict import Override
 from judge.prose import code, name
 from judge.settings.github import GitHubSettings
+from judge.types.contest import Candidate, LeftOut, Origin
+from judge.types.verdict import Override
 
 WAITING = "A fork waits for a maintainer: comment `/judge` on its pull request, or approve it."
 NEEDS_APPROVAL = "GitHub does not show when this fork was pushed, so `/judge` cannot start it. Approve it instead."
@@ -26,7 +26,7 @@ class ReviewedContest:
     """Everything that GitHub contributes to one verdict."""
 
     found: FoundContest
-    entrants: tuple[Entrant, ...]
+    candidates: tuple[Candidate, ...]
     waiting: Mapping[str, str] = field(default_factory=dict)  # what each fork waits for, by label
     overrides: tuple[Override, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -48,20 +48,20 @@ class ReviewedContest:
     @property
     def digest(self) -> str:
         """Changes when a candidate comes, goes or is pushed to, and when a maintainer decides something."""
-        state = [(entry.label, entry.origin.commit, self.decisions_on(entry.label)) for entry in self.entrants]
+        state = [(entry.label, entry.origin.commit, self.decisions_on(entry.label)) for entry in self.candidates]
         return hashlib.sha256(ascii((self.found.key.issue, self.found.key.base, state)).encode()).hexdigest()[:16]
 
     def decisions_on(self, label: str) -> tuple[str, tuple[Override, ...]] | None:
         """A candidate's approver and overrides; None if it does not run."""
         overrides = tuple(override for override in self.overrides if override.label == label)
-        return next(((entry.origin.approved_by, overrides) for entry in self.entrants if entry.label == label), None)
+        return next(((entry.origin.approved_by, overrides) for entry in self.candidates if entry.label == label), None)
 
 
 def review(github: GitHub, found: FoundContest, settings: GitHubSettings) -> ReviewedContest:
     commands = posted_commands(github, found.threads, "run", "override", "accept", "reset")
     last_reset = max((index for index, posted in enumerate(commands) if posted.command.kind == "reset"), default=-1)
     approvals = {thread.subject.number: thread.approvals for thread in found.threads}
-    entrants, waiting, overrides, warnings = [], {}, [], []
+    candidates, waiting, overrides, warnings = [], {}, [], []
     for candidate in found.candidates:
         approver = _approver(github, candidate, approvals.get(candidate.number, ()))
         rulings = [posted for posted in commands[last_reset + 1 :] if posted.command.label == candidate.label]
@@ -71,16 +71,16 @@ def review(github: GitHub, found: FoundContest, settings: GitHubSettings) -> Rev
         if not trusted and not any(_follows(posted, pushed) for posted in consents):
             waiting[candidate.label] = NEEDS_APPROVAL if consents and pushed is None else WAITING
             continue
-        entrants.append(entrant(candidate, found.found_by[candidate.label], approver))
+        candidates.append(as_candidate(candidate, found.found_by[candidate.label], approver))
         overrides += [posted.command.override(posted.comment.author) for posted in rulings if _follows(posted, pushed)]
         if rulings and not _follows(rulings[-1], pushed):
             warnings.append(_lapsed(rulings[-1], candidate, pushed))
     return ReviewedContest(
-        found=found, entrants=tuple(entrants), waiting=waiting, overrides=tuple(overrides), warnings=tuple(warnings)
+        found=found, candidates=tuple(candidates), waiting=waiting, overrides=tuple(overrides), warnings=tuple(warnings)
     )
 
 
-def entrant(candidate: RemoteCandidate, found_by: tuple[str, ...] = (), approver: str = "") -> Entrant:
+def as_candidate(candidate: RemoteCandidate, found_by: tuple[str, ...] = (), approver: str = "") -> Candidate:
     origin = Origin(
         commit=candidate.commit,
         branch=candidate.branch,
@@ -91,7 +91,7 @@ def entrant(candidate: RemoteCandidate, found_by: tuple[str, ...] = (), approver
         found_by=found_by,
         approved_by=approver,
     )
-    return Entrant(label=candidate.label, origin=origin)
+    return Candidate(label=candidate.label, origin=origin)
 
 
 def _lets_run(posted: PostedCommand, candidate: RemoteCandidate) -> bool:

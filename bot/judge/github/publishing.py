@@ -9,9 +9,9 @@ from judge.github.api import GitHub
 from judge.github.facts import Status
 from judge.github.maintainers import ReviewedContest
 from judge.github.statuses import Gate, worst_by_commit
-from judge.model.verdict import Verdict
 from judge.report.markdown import render_markdown
 from judge.settings import Settings
+from judge.types.verdict import Verdict
 
 CHANGED = "The contest changed while it was judged. If no new run starts, comment `/judge`."
 

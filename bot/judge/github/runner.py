@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TextIO
 
-from judge.model.verdict import Row
 from judge.report.escaping import inert, plain
+from judge.types.verdict import RankedScorecard
 
 MAX_ANNOTATIONS = 10  # of one level; GitHub drops a step's further ones
 MAX_SUMMARY_BYTES = 1024 * 1024  # GitHub drops a longer summary whole
@@ -37,7 +37,7 @@ class Log:
     def error(self, sentence: str) -> None:
         self._annotation("error", sentence)
 
-    def findings(self, row: Row) -> None:
+    def findings(self, row: RankedScorecard) -> None:
         """Mark the lines that a candidate's findings name, the gravest first."""
         for finding in sorted(row.findings, key=lambda finding: _SEVERITIES.index(finding.severity))[:MAX_ANNOTATIONS]:
             title = f"{row.label}: {finding.dimension.replace('_', ' ')} ({finding.rule})"

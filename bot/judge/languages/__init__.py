@@ -1,5 +1,6 @@
 """The languages that the judge knows, and what each file of a repository is for."""
 
+import re
 from functools import lru_cache
 
 from judge.languages.go import Go
@@ -7,12 +8,12 @@ from judge.languages.javascript import JavaScript
 from judge.languages.layout import generic_role, is_generated
 from judge.languages.protocol import Language
 from judge.languages.python import Python
-from judge.languages.python.layout import shadows_runner
-from judge.model.contest import FileChange, Role
-
-__all__ = ["LANGUAGES", "language_of", "role_of", "role_of_change", "runner_settings", "shadows_runner"]
+from judge.languages.python.layout import shadows_runner as shadows_runner
+from judge.types.contest import FileChange, Role
 
 LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go())
+# `test[row]` and `test (row)`, or `TestName/row`.
+_CASE_SUFFIX = re.compile(r"^((?:Test|Example|Fuzz)\w*)/.*|(?:\[| \().*", re.DOTALL)
 
 
 def language_of(path: str) -> Language | None:
@@ -33,3 +34,17 @@ def role_of_change(change: FileChange) -> Role:
 def runner_settings(path: str, text: str) -> str:
     """The part of a manifest that configures a test runner, normalised; empty if it has none."""
     return "".join(language.runner_settings(path, text) for language in LANGUAGES)
+
+
+def family_of(name: str) -> str:
+    """The name that a test shares with its other parameters and subtests."""
+    return _CASE_SUFFIX.sub(lambda match: match[1] or "", name, count=1)
+
+
+def is_edge_test(name: str) -> bool:
+    return "edge" in family_of(name).lower().replace(" ", "_").split("_")
+
+
+def lacks_name(message: str) -> bool:
+    """Whether a test failed for want of a name, as opposed to a failed assertion."""
+    return any(re.search(language.missing_name, message) for language in LANGUAGES)

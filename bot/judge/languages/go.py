@@ -16,8 +16,8 @@ from judge.languages.protocol import Commands, Defaults, Excerpt, ProjectFiles
 from judge.languages.shell import find_call
 from judge.languages.tree_language import JUDGE_VARIABLES, SQL, Function, Rule, Test, TreeLanguage, any_kind, call_of
 from judge.languages.trees import field, of_kind, parts, span
-from judge.model.contest import Role
-from judge.model.runs import Case
+from judge.types.contest import Role
+from judge.types.runs import Case
 
 _SWITCHES = re.compile(r"--?(?:v|race|short|cover|json|failfast|trimpath|fullpath|a|x)")
 _VALUED = frozenset({"-tags", "-timeout", "-count", "-p", "-parallel", "-run", "-skip", "-mod", "-coverprofile"})
@@ -77,6 +77,7 @@ class Go(TreeLanguage):
     name = "Go"
     suffixes: tuple[str, ...] = (".go",)
     image = "golang:1"
+    missing_name = r"undefined: |undefined \(type|unknown field"
     dependency_folders: tuple[str, ...] = ("mod", "sumdb", "go-build", "telemetry")
     grammar = _GRAMMAR
     rules = _RULES

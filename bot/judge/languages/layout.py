@@ -2,7 +2,7 @@
 
 import re
 
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 _TEST_FOLDER = re.compile(
     r"(?:^(?:src/)?(?:test|spec)|^testing"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from judge.model.analysis import Finding, Severity
+from judge.types.analysis import Finding, Severity
 
 MAX_FINDINGS = 200  # for one file, the gravest first
 LINE_LENGTH = 120
@@ -15,7 +15,7 @@ _GRAVITY = {"high": 0, "medium": 1, "low": 2}
 
 
 @dataclass(frozen=True)
-class Note:
+class Lint:
     """What an analyser says of one version of a file."""
 
     dimension: str
@@ -28,29 +28,29 @@ class Note:
 @dataclass(frozen=True)
 class Reading:
     lines: Sequence[str]
-    notes: Sequence[Note]
+    lints: Sequence[Lint]
     scope: Callable[[int], str]  # the function that holds a line
 
-    def content(self, note: Note) -> Hashable:
-        return note.rule, note.message, "".join("".join(self.lines[note.line - 1 : note.line]).split())
+    def content(self, lint: Lint) -> Hashable:
+        return lint.rule, lint.message, "".join("".join(self.lines[lint.line - 1 : lint.line]).split())
 
-    def place(self, note: Note) -> Hashable:
-        return note.rule, note.message, note.severity, self.scope(note.line)
+    def place(self, lint: Lint) -> Hashable:
+        return lint.rule, lint.message, lint.severity, self.scope(lint.line)
 
 
-def _unmatched(notes: Sequence[Note], key: Callable[[Note], Hashable], known: Counter[Hashable]) -> list[Note]:
+def _unmatched(lints: Sequence[Lint], key: Callable[[Lint], Hashable], known: Counter[Hashable]) -> list[Lint]:
     left = []
-    for note in notes:
-        known[key(note)] -= 1
-        left += [note] if known[key(note)] < 0 else []
+    for lint in lints:
+        known[key(lint)] -= 1
+        left += [lint] if known[key(lint)] < 0 else []
     return left
 
 
 def introduced(path: str, before: Reading, after: Reading) -> tuple[Finding, ...]:
     """An old fault stays old when its line is moved, or is edited within its function."""
-    old, new = list(before.notes), list(after.notes)
-    keys: list[Callable[[Reading, Note], Hashable]] = [
-        lambda reading, note: (reading.content(note), reading.place(note)),
+    old, new = list(before.lints), list(after.lints)
+    keys: list[Callable[[Reading, Lint], Hashable]] = [
+        lambda reading, lint: (reading.content(lint), reading.place(lint)),
         Reading.content,
         Reading.place,
     ]
@@ -61,19 +61,19 @@ def introduced(path: str, before: Reading, after: Reading) -> tuple[Finding, ...
             _unmatched(new, new_key, Counter(map(old_key, old))),
         )
     new += _long_lines(before.lines, after.lines)
-    new.sort(key=lambda note: (_GRAVITY[note.severity], note.line, note.rule))
-    return tuple(Finding(path=path, **vars(note)) for note in list(dict.fromkeys(new))[:MAX_FINDINGS])
+    new.sort(key=lambda lint: (_GRAVITY[lint.severity], lint.line, lint.rule))
+    return tuple(Finding(path=path, **vars(lint)) for lint in list(dict.fromkeys(new))[:MAX_FINDINGS])
 
 
-def _long_lines(before: Sequence[str], after: Sequence[str]) -> Iterator[Note]:
+def _long_lines(before: Sequence[str], after: Sequence[str]) -> Iterator[Lint]:
     limit = max([LINE_LENGTH, *map(len, before)])
     for number, line in enumerate(after, 1):
         if len(line) > limit and "://" not in line:
-            yield Note("readability", "line-length", number, f"The line is longer than {limit:,} characters.")
+            yield Lint("readability", "line-length", number, f"The line is longer than {limit:,} characters.")
 
 
-def too_deep(line: int) -> Note:
-    return Note("readability", "nesting", line, f"Blocks nest more than {NESTING} deep.")
+def too_deep(line: int) -> Lint:
+    return Lint("readability", "nesting", line, f"Blocks nest more than {NESTING} deep.")
 
 
 def wants_documentation(is_new_file: bool, others_documented: Sequence[bool]) -> bool:

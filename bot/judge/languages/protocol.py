@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from judge.model.analysis import Finding
-from judge.model.contest import FileChange, Role
-from judge.model.runs import Case
+from judge.types.analysis import Finding
+from judge.types.contest import FileChange, Role
+from judge.types.runs import Case
 
 MAX_SOURCE_SIZE = 4_000_000  # characters; a larger file counts as one that does not parse
 
@@ -70,6 +70,7 @@ class Language(Protocol):
     name: str
     suffixes: tuple[str, ...]  # of its source and test files
     image: str  # the default container image
+    missing_name: str  # a pattern for the message of a test that failed for want of a name
     dependency_folders: tuple[str, ...]  # glob patterns for folder names that a set-up fills whatever the source says
 
     def role(self, path: str) -> Role | None:
@@ -115,9 +116,9 @@ class Language(Protocol):
         """The source as normalised lines: comments, docstrings and formatting make no difference."""
 
     def executable_lines(self, path: str, text: str) -> frozenset[int]:
-        """The first lines of the statements inside functions; empty where the language's excerpts have no probe.
+        """The first lines of the statements inside functions; empty where the language's excerpts have no tracer.
 
-        With `$JUDGE_TRACE` set (paths in the tree, one a line), a probe appends to `$JUDGE_OUT/trace{tag}.jsonl`,
+        With `$JUDGE_TRACE` set (paths in the tree, one a line), a tracer appends to `$JUDGE_OUT/trace{tag}.jsonl`,
         for each test, `{"lines": {path: [line, ...]}, "equals_anything": [[path, line], ...]}`.
         """
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from judge.model.analysis import Finding
+from judge.types.analysis import Finding
 
 # A keyword, option or short code is something that honest code compares with.
 _KEYWORD = re.compile(r"[-_.:]{0,2}[a-z][a-z_/-]*\d{0,2}_{0,2}|[A-Za-z]{1,4}(?:-?\d{1,2})?|\W{0,3}|.{0,2}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from judge.languages import LANGUAGES
 from judge.languages.protocol import Commands, Language, ProjectFiles
 from judge.languages.shell import chain, program_of
-from judge.model.runs import STEP_MARK, STEPS_RECORD
+from judge.types.runs import STEP_MARK, STEPS_RECORD
 
 _DEEPEST_SCRIPT = 8
 _MOST_STEPS = 40

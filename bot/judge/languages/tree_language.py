@@ -13,13 +13,13 @@ from ast_grep_py import SgNode
 from judge.languages import trees
 from judge.languages.grammar import COMPUTED, Grammar
 from judge.languages.layout import is_test_tooling
-from judge.languages.novelty import NESTING, Note, Reading, introduced, too_deep, wants_documentation
+from judge.languages.novelty import NESTING, Lint, Reading, introduced, too_deep, wants_documentation
 from judge.languages.protocol import Definition, Vocabulary
 from judge.languages.special_cases import Example, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
 from judge.languages.trees import field, line_of, of_kind, parts
-from judge.model.analysis import Finding, Severity
-from judge.model.contest import Blob, FileChange
 from judge.prose import code
+from judge.types.analysis import Finding, Severity
+from judge.types.contest import Blob, FileChange
 
 SQL = (
     r"\b(SELECT\s.*\sFROM|DELETE\s+FROM|INSERT\s+INTO|UPDATE\s.*\sSET)\s"
@@ -78,7 +78,7 @@ class TreeLanguage(ABC):
     @abstractmethod
     def functions(self, root: SgNode) -> list[Function]: ...
 
-    def more_notes(self, root: SgNode) -> Iterator[Note]:
+    def more_lints(self, root: SgNode) -> Iterator[Lint]:
         """Findings that a rule cannot express."""
         return iter(())
 
@@ -134,19 +134,19 @@ class TreeLanguage(ABC):
         before, after = read(change.before), read(change.after)
         return (before, after) if before and after else None
 
-    def _hits(self, root: SgNode, *dimensions: str) -> Iterator[Note]:
+    def _hits(self, root: SgNode, *dimensions: str) -> Iterator[Lint]:
         for rule in self.rules:
             for node in trees.matching(root, rule.match) if rule.dimension in dimensions else ():
-                yield Note(rule.dimension, rule.name, line_of(node), rule.message, rule.severity)
+                yield Lint(rule.dimension, rule.name, line_of(node), rule.message, rule.severity)
 
     def suspicions(self, change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
         versions = self._versions(change)
         if versions is None or is_test_tooling(change.path):
             return ()
         before, after = versions
-        known = {note.rule for note in self._hits(before, "integrity")}
-        signs = {note.rule: note for note in self._hits(after, "integrity") if note.rule not in known}
-        found = [suspicion(note.rule, change.path, note.line, note.message) for note in signs.values()]
+        known = {lint.rule for lint in self._hits(before, "integrity")}
+        signs = {lint.rule: lint for lint in self._hits(after, "integrity") if lint.rule not in known}
+        found = [suspicion(lint.rule, change.path, lint.line, lint.message) for lint in signs.values()]
         if added := new_shortcuts(self._shortcuts(before), self._shortcuts(after)):
             roots = filter(None, (self.parse(change.path, text) for text in tests))
             found += special_cases(change.path, added, (example for root in roots for example in self._examples(root)))
@@ -183,7 +183,7 @@ class TreeLanguage(ABC):
             return None
         old, new = ({f.name: f for f in self.functions(root) if f.public} for root in versions)
         undocumented = [
-            Note("readability", "docstring", line_of(function.node), f"The new public {code(name)} has no doc comment.")
+            Lint("readability", "docstring", line_of(function.node), f"The new public {code(name)} has no doc comment.")
             for name, function in new.items()
             if name not in old and not _is_documented(function)
         ]
@@ -191,13 +191,13 @@ class TreeLanguage(ABC):
         before = self._reading(versions[0], change.before, [])
         return introduced(change.path, before, self._reading(versions[1], change.after, undocumented if wanted else []))
 
-    def _reading(self, root: SgNode, blob: Blob | None, notes: list[Note]) -> Reading:
+    def _reading(self, root: SgNode, blob: Blob | None, lints: list[Lint]) -> Reading:
         functions = self.functions(root)
         scopes = {line: f.name for f in functions for line in range(line_of(f.node), f.node.range().end.line + 2)}
         nested = [
             too_deep(line_of(function.node)) for function in functions if _depth(self.grammar, function.node) > NESTING
         ]
-        found = [*notes, *nested, *self._hits(root, "readability", "security"), *self.more_notes(root)]
+        found = [*lints, *nested, *self._hits(root, "readability", "security"), *self.more_lints(root)]
         return Reading(blob.text.split("\n") if blob else [], found, lambda line: scopes.get(line, ""))
 
 
@@ -210,12 +210,12 @@ def any_kind(*kinds: str) -> list[dict[str, str]]:
     return [{"kind": kind} for kind in kinds]
 
 
-def unused(root: SgNode, declared: Sequence[SgNode]) -> Iterator[Note]:
+def unused(root: SgNode, declared: Sequence[SgNode]) -> Iterator[Lint]:
     """The declared names that occur nowhere else in their file."""
     counts = Counter(node.text() for node in trees.walk(root) if "identifier" in node.kind())
     for node in declared:
         if counts[node.text()] == 1 and not node.text().startswith("_"):
-            yield Note("readability", "unused", line_of(node), f"{code(node.text())} is never used.", "medium")
+            yield Lint("readability", "unused", line_of(node), f"{code(node.text())} is never used.", "medium")
 
 
 def _is_documented(function: Function) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import msgspec
 
 from judge.llm import prompts
-from judge.llm.ledger import Ledger
-from judge.model.verdict import Comparison
+from judge.llm.budget import CallBudget
 from judge.prose import one_line
+from judge.types.verdict import Comparison
 
 MAX_REASON = 400
 
@@ -28,11 +28,11 @@ def _parse(text: str) -> _Answer | None:
 
 
 def compare(
-    ledger: Ledger, issue: str, first: str, second: str, sides: Mapping[str, tuple[str, str]]
+    budget: CallBudget, issue: str, first: str, second: str, sides: Mapping[str, tuple[str, str]]
 ) -> Comparison | None:
     """None if either call is lost. In the reason that is kept, A is `first` and B is `second`."""
-    forward = ledger.ask(prompts.comparison(issue, sides[first], sides[second]), _parse)
-    backward = forward and ledger.ask(prompts.comparison(issue, sides[second], sides[first]), _parse)
+    forward = budget.ask(prompts.comparison(issue, sides[first], sides[second]), _parse)
+    backward = forward and budget.ask(prompts.comparison(issue, sides[second], sides[first]), _parse)
     if not forward or not backward:
         return None
     match forward.winner, backward.winner:

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Sequence
 
 from judge.llm.client import Message
-from judge.model.verdict import MatrixRow, ModelTest, Scorecard
 from judge.prose import one_line
+from judge.types.verdict import MatrixRow, ModelTest, Scorecard
 
 MAX_ISSUE = 12_000  # characters
 MAX_DIFF = 24_000

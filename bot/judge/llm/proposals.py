@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from judge.errors import JudgeError
 from judge.llm import prompts
+from judge.llm.budget import CallBudget
 from judge.llm.client import Message
-from judge.llm.ledger import Ledger
-from judge.model.runs import Case, Outcome
-from judge.model.verdict import ModelTest, Scorecard
 from judge.prose import code, count
+from judge.types.runs import Case, Outcome
+from judge.types.verdict import ModelTest, Scorecard
 
 ATTEMPTS = 3
 MAX_SOURCE = 20_000  # characters
@@ -80,7 +80,7 @@ def _anonymous(text: str, cards: Iterable[Scorecard]) -> str:
 class Proposals:
     """The tests of one review."""
 
-    ledger: Ledger
+    budget: CallBudget
     trial: Callable[[str], Trial]
     cards: Sequence[Scorecard]
     reserve: int  # questions that must be left for the comparisons
@@ -94,9 +94,9 @@ class Proposals:
     def seek(self, messages: list[Message], apart: tuple[str, str] | None = None) -> None:
         """Ask until a file has a verified test, and one that separates the two labels in `apart`."""
         for _ in range(ATTEMPTS):
-            if self._breakdown or self.ledger.left <= self.reserve:
+            if self._breakdown or self.budget.left <= self.reserve:
                 return
-            source = self.ledger.ask(messages, _source)
+            source = self.budget.ask(messages, _source)
             if source is None:
                 return
             try:

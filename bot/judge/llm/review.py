@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from judge.llm import prompts
+from judge.llm.budget import CallBudget
 from judge.llm.client import ModelClient
-from judge.llm.ledger import Ledger
 from judge.llm.pairwise import compare
 from judge.llm.proposals import Proposals, Trial
-from judge.model.verdict import DEFAULT_WEIGHTS, ModelReview, Scorecard, Scoresheet, Standing
 from judge.prose import count, names
 from judge.ranking.composite import composite
 from judge.ranking.order import superiors, tier
+from judge.types.verdict import DEFAULT_WEIGHTS, ModelReview, Scorecard, Scoresheet, Standing
 
 Pair = tuple[str, str]
 
@@ -29,9 +29,9 @@ def consult(
     cards = _contenders(sheet.cards, diffs)
     undecided, decided = _pairs(cards)
     pairs = undecided + decided
-    ledger = Ledger(client, max_calls)
+    budget = CallBudget(client, max_calls)
 
-    proposals = Proposals(ledger, trial, sheet.cards, reserve=2 * min(len(pairs), (max_calls + 2) // 4))
+    proposals = Proposals(budget, trial, sheet.cards, reserve=2 * min(len(pairs), (max_calls + 2) // 4))
     if cards and example_test and issue.strip():
         proposals.seek(prompts.reproduction(issue, example_test))
         if level := next((pair for pair in undecided if not proposals.separate(*pair)), None):
@@ -41,14 +41,14 @@ def consult(
     comparisons = []
     asked = 0
     for first, second in pairs:
-        if ledger.left < 2 or ledger.gave_up:
+        if budget.left < 2 or budget.gave_up:
             break
         asked += 1
-        if comparison := compare(ledger, issue, first, second, sides):
+        if comparison := compare(budget, issue, first, second, sides):
             comparisons.append(comparison)
 
-    problems = [*ledger.problems(), *proposals.problems()]
-    if asked < len(pairs) and not ledger.gave_up:
+    problems = [*budget.problems(), *proposals.problems()]
+    if asked < len(pairs) and not budget.gave_up:
         problems.append(f"`llm-max-calls` left {len(pairs) - asked:,} of {count(len(pairs), 'pair')} uncompared.")
     if long := {label for pair in pairs[:asked] for label in pair if len(diffs[label]) > prompts.MAX_DIFF}:
         problems.append(f"The model saw only the first {prompts.MAX_DIFF:,} characters of {names(long)}.")
@@ -56,8 +56,8 @@ def consult(
         model=client.model,
         comparisons=tuple(comparisons),
         tests=tuple(proposals.tests),
-        calls=ledger.calls,
-        tokens=ledger.tokens,
+        calls=budget.calls,
+        tokens=budget.tokens,
         problems=tuple(problems),
     )
 

@@ -7,7 +7,7 @@ from signal import strsignal
 from typing import Any
 
 from judge.problems.compare import decode, first_difference, matches
-from judge.problems.model import Case, Solution
+from judge.problems.types import Case, Solution
 from judge.prose import code, place
 
 _FENCE = re.compile(r"^[ \t]*(```|~~~)", re.MULTILINE)

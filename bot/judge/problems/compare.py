@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from judge.problems.model import Case
+from judge.problems.types import Case
 
 MAX_PAIRINGS = 1_000_000
 

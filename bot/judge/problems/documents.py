@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from judge.errors import InputError
-from judge.problems.model import TOLERANCE, Case, Problem
+from judge.problems.types import TOLERANCE, Case, Problem
 from judge.prose import code
 from judge.settings.values import key
 

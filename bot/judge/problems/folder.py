@@ -5,7 +5,7 @@ from pathlib import Path
 from judge.errors import InputError
 from judge.files import MEGABYTE, read_text
 from judge.problems.documents import Fields, check_labels, parse_cases, parse_json, parse_problem
-from judge.problems.model import Exercise, Solution
+from judge.problems.types import Exercise, Solution
 from judge.prose import code
 
 MAX_PROBLEM_BYTES = MEGABYTE

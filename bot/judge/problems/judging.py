@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judge.languages.python import Python
-from judge.model.contest import Subject
-from judge.model.verdict import Procedure, Scoresheet, Verdict
 from judge.problems.growth.series import Inputs
-from judge.problems.model import CASE_SECONDS, Exercise, Solution
 from judge.problems.reading import analyse_all
 from judge.problems.running import Performance, Runner
 from judge.problems.scorecards import score_all, weights_for
+from judge.problems.types import CASE_SECONDS, Exercise, Solution
 from judge.prose import count, name
-from judge.ranking import decide
+from judge.report.verdicts import decide
 from judge.sandbox import open_sandbox
 from judge.sandbox.protocol import Sandbox
 from judge.settings import Settings
+from judge.types.contest import Subject
+from judge.types.verdict import Procedure, Scoresheet, Verdict
 
 UNCONTAINED = "The solutions ran as plain processes, which isolates nothing: they could have read the expected values."
 

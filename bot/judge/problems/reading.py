@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judge.analysis import analyse
-from judge.model.analysis import Analysis
-from judge.model.contest import Blob, FileChange
-from judge.model.verdict import Score
-from judge.problems.model import Solution
+from judge.problems.types import Solution
 from judge.prose import code
-from judge.scoring import readability, security
+from judge.report.reasons import with_static_reason
+from judge.scoring.static import readability, security
+from judge.types.analysis import Analysis
+from judge.types.contest import Blob, FileChange
+from judge.types.verdict import Score
 
 NO_DOCSTRING_COST = 1.0
 # Whatever a solution's file is called, the analysers must take it for Python source and not for a test.
@@ -46,9 +47,10 @@ def _is_documented(source: str) -> bool:
 
 def score_readability(solution: Solution, analysis: Analysis) -> Score:
     if analysis.unreadable or _is_documented(solution.source):
-        return readability.score(analysis)
+        return with_static_reason(readability(analysis), "readability", analysis)
     others = tuple(f for f in analysis.findings if f.dimension == "readability" and f.rule != "docstring")
-    rest = readability.score(replace(analysis, findings=others))
+    analysis = replace(analysis, findings=others)
+    rest = with_static_reason(readability(analysis), "readability", analysis)
     reason = f"{code(solution.file)} has no docstring at all" + (f"; {rest.rationale}" if others else "")
     return Score(round(max(0.0, (rest.score or 0) - NO_DOCSTRING_COST), 2), reason)
 
@@ -56,4 +58,5 @@ def score_readability(solution: Solution, analysis: Analysis) -> Score:
 def score_security(analysis: Analysis) -> Score:
     """Each distinct finding costs what a medium one does in a pull request: 2.5."""
     findings = tuple(replace(finding, severity="medium") for finding in analysis.findings)
-    return security.score(replace(analysis, findings=findings))
+    analysis = replace(analysis, findings=findings)
+    return with_static_reason(security(analysis), "security", analysis)

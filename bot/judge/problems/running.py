@@ -22,7 +22,7 @@ from judge.problems.containment import is_self_contained
 from judge.problems.folder import GENERATOR
 from judge.problems.growth.conclusion import Growth, Point, Site, Trace, conclude
 from judge.problems.growth.series import MAX_SERIES_BYTES, SIZES, Inputs, Series
-from judge.problems.model import Case, Solution, pack
+from judge.problems.types import Case, Solution, pack
 from judge.prose import code
 from judge.sandbox.protocol import Completed, File, Job, Sandbox
 

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from judge.model.analysis import Analysis
-from judge.model.verdict import DEFAULT_WEIGHTS, Note, Score, Scorecard, Standing
 from judge.problems.answers import CaseOutcome, failure
 from judge.problems.ladder import Tier, parse_tier
-from judge.problems.model import Exercise, Problem
 from judge.problems.reading import score_readability, score_security
 from judge.problems.running import Performance
+from judge.problems.types import Exercise, Problem
 from judge.prose import code, count, listing
+from judge.types.analysis import Analysis
+from judge.types.verdict import DEFAULT_WEIGHTS, Note, Score, Scorecard, Standing
 
 TOP = 5.0
 TIER_COST = 1.5

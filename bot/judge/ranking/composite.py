@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from judge.model.verdict import DEFAULT_WEIGHTS, DIMENSIONS, Scorecard, Standing
+from judge.types.verdict import DEFAULT_WEIGHTS, DIMENSIONS, Scorecard, Standing
 
 TOP_SCORE = 5.0
 

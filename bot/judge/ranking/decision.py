@@ -1,29 +1,40 @@
 """From a scoresheet to the verdict."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 
-from judge.model.verdict import Confidence, ModelReview, Override, Row, Scorecard, Scoresheet, Standing, Verdict
-from judge.ranking.agreement import agreement, explanation
 from judge.ranking.composite import composite
 from judge.ranking.gate import gate
-from judge.ranking.justification import justify
 from judge.ranking.methods import every_result, result_of
 from judge.ranking.methods.copeland import head_to_head
-from judge.ranking.order import Places, ranks
+from judge.ranking.order import Places, placed_by, ranks
 from judge.ranking.overrides import apply_overrides
-from judge.ranking.pool import Pool
+from judge.ranking.pool import MethodResult, Pool
 from judge.settings.ranking import METHODS, RankSettings
+from judge.types.verdict import (
+    Confidence,
+    ModelReview,
+    Override,
+    RankedScorecard,
+    Scorecard,
+    Scoresheet,
+    Standing,
+    Verdict,
+)
 from judge.version import __version__
 
 
-def decide(
-    sheet: Scoresheet,
-    settings: RankSettings,
-    *,
-    overrides: Sequence[Override] = (),
-    review: ModelReview | None = None,
-) -> Verdict:
+@dataclass(frozen=True)
+class Ranking:
+    verdict: Verdict  # `judge.report.verdicts` adds its sentences
+    pool: Pool  # the eligible candidates
+    orders: dict[str, Places]  # theirs, by method
+    result: MethodResult | None  # of the chosen method
+
+
+def rank(
+    sheet: Scoresheet, settings: RankSettings, overrides: Sequence[Override], review: ModelReview | None
+) -> Ranking:
     cards, in_force = apply_overrides(sheet.cards, overrides)
     # Each standing is ranked by itself, so that an ineligible candidate cannot sway the eligible ones.
     pool = Pool((card for card in cards if card.standing is Standing.ELIGIBLE), settings, review)
@@ -54,8 +65,6 @@ def decide(
         min_score=settings.min_score,
         require_recommended=settings.require_recommended,
         require_approval=settings.require_approval,
-        explanation=explanation(results[settings.scoring], rows) if results else "",
-        agreement=agreement(leaders[0].label, orders, pool) if leaders else "",
         winners={method: _first(orders[method], settings) if orders else None for method in METHODS},
         head_to_head={
             row.label: {rival.label: duels[row.label][rival.label] for rival in rows if rival.label in duels[row.label]}
@@ -67,11 +76,12 @@ def decide(
         subject=sheet.subject,
         procedures=sheet.procedures,
         matrix=sheet.matrix,
+        facts=sheet.facts,
         remarks=sheet.remarks,
         warnings=sheet.warnings,
         judge_version=__version__,
     )
-    return replace(verdict, justification=justify(verdict))
+    return Ranking(verdict, pool, orders, results.get(settings.scoring))
 
 
 def _within_tie(place: Sequence[Scorecard], settings: RankSettings) -> list[Scorecard]:
@@ -92,21 +102,22 @@ def _first(places: Places, settings: RankSettings) -> str:
     return _within_tie(places[0], settings)[0].label
 
 
-def _rows(places: Places, scores: dict[str, float], settings: RankSettings) -> list[Row]:
-    rank = ranks(places)
+def _rows(places: Places, scores: dict[str, float], settings: RankSettings) -> list[RankedScorecard]:
+    numbers = ranks(places)
+    cards = [card for place in places for card in _within_tie(place, settings)]
     return [
-        Row(
+        RankedScorecard(
             **{entry.name: getattr(card, entry.name) for entry in fields(Scorecard)},
-            rank=rank[card.label],
+            rank=numbers[card.label],
+            placed_by="tie" if numbers[above.label] == numbers[card.label] else placed_by(above, card),
             composite=composite(card, settings.weights),
             method_score=None if card.standing is Standing.ERROR else round(scores[card.label], 6) + 0.0,
         )
-        for place in places
-        for card in _within_tie(place, settings)
+        for above, card in zip([*cards[:1], *cards], cards, strict=False)
     ]
 
 
-def _gated(rows: Sequence[Row], pool: Pool, overrides: Sequence[Override]) -> tuple[Row, ...]:
+def _gated(rows: Sequence[RankedScorecard], pool: Pool, overrides: Sequence[Override]) -> tuple[RankedScorecard, ...]:
     settings = pool.settings
     if settings.min_score is None:
         return tuple(rows)
@@ -117,12 +128,12 @@ def _gated(rows: Sequence[Row], pool: Pool, overrides: Sequence[Override]) -> tu
         recommended = _first(unaided.places(result_of(settings.scoring, unaided)), settings)
     gated = []
     for row in rows:
-        state, reason = gate(row, settings.min_score, settings, overrides, recommended)
-        gated.append(replace(row, gate=state == "success", gate_state=state, gate_reason=reason))
+        state, cause = gate(row, settings.min_score, settings, overrides, recommended)
+        gated.append(replace(row, gate=state == "success", gate_state=state, gate_cause=cause))
     return tuple(gated)
 
 
-def _confidence(leaders: Sequence[Row]) -> Confidence | None:
+def _confidence(leaders: Sequence[RankedScorecard]) -> Confidence | None:
     if not leaders:
         return None
     changes = {row.fingerprint or index for index, row in enumerate(leaders)}

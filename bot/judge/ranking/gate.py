@@ -2,56 +2,44 @@
 
 from collections.abc import Sequence
 
-from judge.model.verdict import GateState, Override, Scorecard, Standing
-from judge.prose import code, name
-from judge.ranking.composite import scaled, scores_of
-from judge.ranking.wording import sentence
+from judge.policy import WAIVABLE_FLAGS
+from judge.ranking.composite import TOP_SCORE, scaled, scores_of
 from judge.settings.ranking import RankSettings
+from judge.types.facts import Fact
+from judge.types.verdict import GateState, Note, Override, Scorecard, Standing
 
-WAIVABLE_HOLD = "changed-expectation"
+
+def holds(card: Scorecard, require_approval: bool) -> list[Note]:
+    """What a maintainer must approve before it is merged."""
+    held = [note for note in card.notes if note.holds and (require_approval or note.flag not in WAIVABLE_FLAGS)]
+    return [] if card.origin.approved_by else held
 
 
 def gate(
     card: Scorecard, minimum: float, settings: RankSettings, overrides: Sequence[Override], recommended: str | None
-) -> tuple[GateState, str]:
-    """The state and its reason. `recommended` must come from a ranking made without the model."""
+) -> tuple[GateState, Fact]:
+    """The state and its cause. `recommended` must come from a ranking made without the model."""
     own = {override.dimension: override for override in overrides if override.label == card.label}
     scores = scores_of(card)
     if not scores and card.standing in (Standing.ERROR, Standing.ELIGIBLE):
-        return "error", sentence("Could not be judged", card.summary)
+        return "error", Fact("not-judged")
     if waiver := own.get(None):
-        return "success", f"Accepted by {code(waiver.by, 40)}: {code(waiver.reason, 80)}."
+        return "success", Fact("accepted", values={"by": waiver.by, "reason": waiver.reason})
     if card.standing is not Standing.ELIGIBLE:
-        return "failure", sentence(card.standing.capitalize(), card.summary)
+        return "failure", Fact("not-eligible")
 
     score = scaled(scores, settings.weights, card.cap)
     spared = {key: max(value, card.dimensions[key].unopposed or 0) for key, value in scores.items() if key not in own}
     unopposed = scaled(scores | spared, settings.weights, card.cap)
+    figures = {"score": score, "minimum": minimum}
     if unopposed < minimum:
-        return "failure", _too_low(card, score, minimum, settings)
+        weakest = max(scores, key=lambda key: settings.weights[key] * (TOP_SCORE - scores[key]))
+        capped = card.cap is not None and card.cap < minimum
+        return "failure", Fact("capped" if capped else "below-minimum", values={**figures, "weakest": weakest})
     if settings.require_recommended and recommended and card.label != recommended:
-        return "failure", f"Only the recommended candidate passes, and that is {name(recommended)}. Scores {score:.1f}."
-    if hold := _hold(card, settings):
-        return "pending", f"Waiting for a maintainer to approve this commit. {hold}"
+        return "failure", Fact("not-recommended", values={**figures, "recommended": recommended})
+    if held := holds(card, settings.require_approval):
+        return "pending", Fact("held", values={"flag": held[0].flag, "note": held[0].text})
     if score < minimum:
-        return "success", (
-            f"Scores {unopposed:.1f} (minimum {minimum:g}) without what only rivals' unconfirmed tests "
-            f"or likeness say; {score:.1f} with it."
-        )
-    return "success", f"Scores {score:.1f}; the minimum is {minimum:g}."
-
-
-def _too_low(card: Scorecard, score: float, minimum: float, settings: RankSettings) -> str:
-    stated = f"Scores {score:.1f}, below the minimum of {minimum:g}."
-    if card.cap is not None and card.cap < minimum:
-        return f"{stated} {sentence(f'Capped at {card.cap:g}', card.summary)}"
-    scores = scores_of(card)
-    weakest = max(scores, key=lambda key: settings.weights[key] * (5 - scores[key]))
-    return f"{stated} It loses most on {weakest.replace('_', ' ')} ({scores[weakest]:.1f} of 5)."
-
-
-def _hold(card: Scorecard, settings: RankSettings) -> str:
-    if card.origin.approved_by:
-        return ""
-    holds = (note for note in card.notes if note.holds and (settings.require_approval or note.flag != WAIVABLE_HOLD))
-    return next((note.text or code(note.flag) for note in holds), "")
+        return "success", Fact("passes-unopposed", values={**figures, "unopposed": unopposed})
+    return "success", Fact("passes", values=figures)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from judge.model.verdict import Scorecard, Standing
+from judge.types.verdict import PlacedBy, Scorecard, Standing
 
 Merit = tuple[float, ...]  # higher is better
 Places = list[list[Scorecard]]  # best first; the cards of one place share a rank
@@ -45,3 +45,15 @@ def ranks(places: Places) -> dict[str, int]:
     for place in places:
         result |= dict.fromkeys((card.label for card in place), len(result) + 1)
     return result
+
+
+def placed_by(above: Scorecard, card: Scorecard) -> PlacedBy:
+    """The first step of the order that puts `card` below `above`."""
+    outdone = set(card.behaviour) < set(above.behaviour)
+    if card.standing is not above.standing:
+        return "standing"
+    if card.acceptance_passed < above.acceptance_passed:
+        return "acceptance"
+    if card.demotion > above.demotion and (not outdone or any(note.holds for note in card.notes)):
+        return "demotion"
+    return "behaviour" if outdone else "method"

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from judge.errors import InputError
-from judge.model.verdict import DIMENSIONS, Override, Score, Scorecard, Standing
 from judge.prose import code, one_line, suggestion
 from judge.ranking.composite import TOP_SCORE
 from judge.settings.values import key, known, number
+from judge.types.verdict import DIMENSIONS, Override, Score, Scorecard, Standing
 
 USAGE = (
     "Usage: `/judge`, `/judge with #14 #15`, `/judge override #12 security 5 REASON`, "

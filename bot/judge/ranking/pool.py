@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from judge.model.verdict import DEFAULT_WEIGHTS, DIMENSIONS, ModelReview, Scorecard
 from judge.ranking.composite import TOP_SCORE, scores_of, weighted_mean
 from judge.ranking.order import Merit, Places, arrange, superiors, tier
 from judge.settings.ranking import CONVERGENCE, RankSettings
+from judge.types.verdict import DEFAULT_WEIGHTS, DIMENSIONS, ModelReview, Scorecard
 
 CONVERGENCE_SHARE = 0.15  # its weight, as a share of the five dimensions' total
 
@@ -15,7 +15,7 @@ Matrix = Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
-class Result:
+class MethodResult:
     """A method's figure for each label. `sentence` says what the figure is, and has no full stop."""
 
     scores: Mapping[str, float]
@@ -111,7 +111,7 @@ class Pool:
         """By label, from one value for each distinct candidate."""
         return {card.label: value for group, value in zip(self.copies, values, strict=True) for card in group}
 
-    def places(self, result: Result) -> Places:
+    def places(self, result: MethodResult) -> Places:
         """The order under one method. The model's verified tests break its ties."""
         merit = {label: (*result.merit(label), len(passed)) for label, passed in self.model_tests.items()}
         return arrange(self.cards, self.above, merit)

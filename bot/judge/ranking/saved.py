@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judge.errors import InputError
-from judge.model.verdict import DIMENSIONS, Override, Scorecard, Scoresheet, Standing, Verdict
 from judge.prose import code, name, suggestion
 from judge.ranking.composite import TOP_SCORE
-from judge.ranking.decision import decide
 from judge.ranking.methods import every_result
 from judge.ranking.order import Places, ranks
 from judge.ranking.overrides import lift_overrides
 from judge.ranking.pool import Pool
 from judge.settings import Settings, apply
 from judge.settings.ranking import METHODS, RankSettings
+from judge.types.verdict import DIMENSIONS, Override, Scorecard, Scoresheet, Standing, Verdict
 
 MAX_CANDIDATES = 500
 MAX_LINES = 10**12
@@ -39,24 +38,23 @@ def settings_of(verdict: Verdict) -> RankSettings:
     )
 
 
-def rerank(verdict: Verdict, settings: RankSettings, *, overrides: Sequence[Override] = ()) -> Verdict:
-    """The same evidence under other settings. Saved overrides stay, unless a new one replaces them."""
+def scoresheet_of(verdict: Verdict, overrides: Sequence[Override]) -> Scoresheet:
+    """The evidence in a saved verdict, once it and the overrides have been checked."""
     measured = without_overrides(verdict)
     _check_cards(measured.ranking)
     labels = [row.label for row in verdict.ranking]
-    for override in (*verdict.overrides, *overrides):
+    for override in overrides:
         _check_override(override, labels)
-    sheet = Scoresheet(
+    return Scoresheet(
         problem=verdict.problem,
         cards=measured.ranking,
         subject=verdict.subject,
         procedures=verdict.procedures,
         matrix=verdict.matrix,
+        facts=verdict.facts,
         remarks=verdict.remarks,
         warnings=verdict.warnings,
     )
-    ranked = decide(sheet, settings, overrides=(*verdict.overrides, *overrides), review=verdict.review)
-    return replace(ranked, judge_version=verdict.judge_version)
 
 
 def ranks_by_method(verdict: Verdict) -> dict[str, dict[str, int]]:

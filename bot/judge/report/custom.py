@@ -14,9 +14,9 @@ from jinja2 import TemplateSyntaxError
 
 from judge.errors import InputError
 from judge.files import MEGABYTE
-from judge.model.verdict import Verdict
 from judge.prose import code
 from judge.report.templating import TEMPLATE, Page, Templates
+from judge.types.verdict import Verdict
 
 MAX_SOURCE = 256 * 1024
 MAX_OUTPUT = 1_000_000

@@ -7,13 +7,14 @@ from pathlib import PurePosixPath
 
 from judge.analysis.logs import cause_in, lacks_network
 from judge.evidence.baseline import Baseline
-from judge.evidence.outcomes import failed, test_names
+from judge.evidence.cases import failed
 from judge.languages import language_of, role_of
-from judge.model.contest import Contest, Role
-from judge.model.runs import Outcome, Suite
 from judge.prose import code, count, listing
+from judge.report.facts import sentence, test_names
 from judge.report.text import wrap
 from judge.settings import Settings
+from judge.types.contest import Contest, Role
+from judge.types.runs import Outcome, Suite
 
 _MOST_NAMED = 10
 
@@ -40,7 +41,7 @@ class BaseTrial:
 
 def render_trial(trial: BaseTrial) -> str:
     subject = trial.contest.subject
-    blind_spots = [wrap(sentence, "- ") for sentence in dict.fromkeys(_blind_spots(trial))]
+    blind_spots = [wrap(each, "- ") for each in dict.fromkeys(_blind_spots(trial))]
     sections = [
         [wrap(f"Ran {code(subject.base)} at {subject.base_commit[:7]}, in the {trial.sandbox} sandbox.")],
         *(
@@ -90,7 +91,7 @@ def _results(project: ProjectTrial) -> Iterator[tuple[str, str]]:
     tests = "" if run.setup_failed else f", {run.seconds:.1f} s for the tests"
     yield "Time:", f"{project.setup_seconds:.1f} s for the set-up{tests}"
     if base.problem:
-        yield "Problem:", f"{base.problem}."
+        yield "Problem:", f"{sentence(base.problem)}."
 
 
 def _blind_spots(trial: BaseTrial) -> Iterator[str]:

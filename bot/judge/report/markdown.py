@@ -5,10 +5,10 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from judge.errors import InputError
-from judge.model.verdict import Verdict
 from judge.report.custom import render_custom
 from judge.report.record import MARKER, record_comment, record_of
 from judge.report.templating import BUILT_IN, TEMPLATE, Page, Templates
+from judge.types.verdict import Verdict
 
 
 def render_markdown(

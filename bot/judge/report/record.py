@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from judge.model.verdict import Standing, Verdict
 from judge.prose import one_line
+from judge.types.verdict import Standing, Verdict
 
 MARKER = "<!-- agent-pr-judge -->"
 RECORD_VERSION = 1

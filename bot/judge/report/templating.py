@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from judge import prose
-from judge.model.verdict import Verdict
 from judge.report import escaping, wording
-from judge.report.view import ROOMS, context
+from judge.report.view import DETAILS, context
+from judge.types.verdict import Verdict
 
 TEMPLATE = "verdict.md.j2"
 BUILT_IN = "base"
@@ -75,8 +75,8 @@ class Templates(ImmutableSandboxedEnvironment):
 
     def fit(self, name: str, verdict: Verdict, space: int | None, notice: int) -> Page:
         """The fullest page within `space`, of which a shortened one leaves `notice` free; else the shortest."""
-        for room in ROOMS:
-            shortened = room is not ROOMS[0]
+        for room in DETAILS:
+            shortened = room is not DETAILS[0]
             text = self.page(name, context(verdict, room))
             if space is None or len(text) + notice * shortened <= space:
                 break

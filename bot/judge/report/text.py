@@ -12,11 +12,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from judge.model.verdict import ModelReview, Row, Verdict
 from judge.prose import code, count, name, names
 from judge.report import wording
 from judge.report.escaping import fenced, inert, plain
 from judge.report.view import shown_rows
+from judge.types.verdict import ModelReview, RankedScorecard, Verdict
 
 _MIN_WIDTH, _MAX_WIDTH = 60, 120
 _SUMMARY_WIDTH = 24  # with less room than this, the summary is left to the candidate's block
@@ -101,7 +101,7 @@ def _ranking(verdict: Verdict) -> str:
     return table(headings, rows, last_wraps=True)
 
 
-def _candidate(row: Row) -> Iterator[str]:
+def _candidate(row: RankedScorecard) -> Iterator[str]:
     label = f"{code(row.label, 255)} {wording.branch(row)}".strip()
     passed = f", {wording.tests(row)} tests passed" if row.tests_total and row.composite is not None else ""
     score = "" if row.composite is None else f", score {wording.figure(row.composite)}"

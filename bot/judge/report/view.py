@@ -3,16 +3,16 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from judge.model.verdict import MatrixRow, Row, Verdict
 from judge.prose import code, name
 from judge.report import wording
+from judge.types.verdict import MatrixRow, RankedScorecard, Verdict
 
 MATRIX_ROWS = 8
 MATRIX_COLUMNS = 8
 
 
 @dataclass(frozen=True)
-class Room:
+class Detail:
     """How much of the verdict is shown."""
 
     logs: bool = True
@@ -21,13 +21,13 @@ class Room:
     items: int | None = None  # of the ranking, and of every other list
 
 
-_NO_FOLDS = Room(logs=False, folds=0)
+_NO_FOLDS = Detail(logs=False, folds=0)
 # From everything to the least: a verdict that is too long takes the first of these that fits.
-ROOMS = (
-    Room(),
-    Room(logs=False),
-    Room(logs=False, folds=10),
-    Room(logs=False, folds=3),
+DETAILS = (
+    Detail(),
+    Detail(logs=False),
+    Detail(logs=False, folds=10),
+    Detail(logs=False, folds=3),
     _NO_FOLDS,
     *(replace(_NO_FOLDS, evidence=False, items=items) for items in (100, 30, 10, 3, 0)),
 )
@@ -37,13 +37,13 @@ ROOMS = (
 class Grid:
     """A table of candidates: each line is a sentence, then a mark for each column."""
 
-    columns: tuple[Row, ...]
+    columns: tuple[RankedScorecard, ...]
     lines: tuple[tuple[str, tuple[str, ...]], ...]
     more: int = 0
     telling: bool = False  # some line tells the candidates apart
 
 
-def context(verdict: Verdict, room: Room) -> dict[str, object]:
+def context(verdict: Verdict, room: Detail) -> dict[str, object]:
     rows = shown_rows(verdict)[: room.items]
     return {
         "verdict": verdict,
@@ -59,12 +59,12 @@ def context(verdict: Verdict, room: Room) -> dict[str, object]:
     }
 
 
-def shown_rows(verdict: Verdict) -> tuple[Row, ...]:
+def shown_rows(verdict: Verdict) -> tuple[RankedScorecard, ...]:
     """The base's problem stands in the justification, and its log under the first candidate alone."""
-    problems = {each.problem for each in verdict.procedures if each.problem}
+    problem = verdict.base_problem
     return tuple(
         replace(row, summary="The base cannot be tested", gate_reason="", log="" if index else row.log)
-        if row.summary in problems
+        if problem and row.summary == problem
         else row
         for index, row in enumerate(verdict.ranking)
     )

@@ -1,7 +1,8 @@
 """The sentences and figures that both reports share."""
 
-from judge.model.verdict import Override, Procedure, Row, Standing, Verdict
 from judge.prose import code, count, listing, name, names
+from judge.ranking.gate import holds
+from judge.types.verdict import Override, Procedure, RankedScorecard, Standing, Verdict
 
 _CONFIDENCE = {
     "proven": "Confidence: proven by tests.",
@@ -11,7 +12,7 @@ _CONFIDENCE = {
 _SANDBOXES = {"container": "in containers", "bubblewrap": "in bubblewrap", "process": "as plain processes"}
 
 
-def recommended_row(verdict: Verdict) -> Row | None:
+def recommended_row(verdict: Verdict) -> RankedScorecard | None:
     return next((row for row in verdict.ranking if row.label == verdict.recommended), None)
 
 
@@ -47,10 +48,10 @@ def _nobody(verdict: Verdict) -> str:
     return f"Do not merge {title(rows[0])}." if len(rows) == 1 else "Merge none of these."
 
 
-def _waits(row: Row, verdict: Verdict) -> bool:
+def _waits(row: RankedScorecard, verdict: Verdict) -> bool:
     if row.gate_state is not None:
         return row.gate_state == "pending"
-    return verdict.require_approval and not row.origin.approved_by and any(note.holds for note in row.notes)
+    return bool(holds(row, verdict.require_approval))
 
 
 def obstacles(verdict: Verdict) -> list[str]:
@@ -58,17 +59,17 @@ def obstacles(verdict: Verdict) -> list[str]:
     best = recommended_row(verdict)
     if best is None:
         return []
-    if _waits(best, verdict) and (held := [note.text for note in best.notes if note.holds]):
+    if _waits(best, verdict) and (held := [note.text for note in holds(best, verdict.require_approval)]):
         return [text for text in held if text not in best.check][:3]
     return [best.gate_reason] if best.gate is False and best.gate_reason else []
 
 
-def branch(row: Row) -> str:
+def branch(row: RankedScorecard) -> str:
     """The branch, where the label does not already say it."""
     return code(row.origin.branch, 60) if row.origin.branch and row.origin.branch not in row.label else ""
 
 
-def title(row: Row) -> str:
+def title(row: RankedScorecard) -> str:
     return f"{name(row.label)} ({branch(row)})" if branch(row) else name(row.label)
 
 
@@ -80,13 +81,13 @@ def figure(value: float | None) -> str:
     return "n/a" if value is None else f"{value:.1f}"
 
 
-def tests(row: Row) -> str:
+def tests(row: RankedScorecard) -> str:
     if row.standing is Standing.ERROR and not row.tests_passed:
         return "not run"
     return f"{row.tests_passed:,}/{row.tests_total:,}" if row.tests_total else "n/a"
 
 
-def gate(row: Row) -> str:
+def gate(row: RankedScorecard) -> str:
     return {"pending": "waits", "error": "error"}.get(row.gate_state or "", "passes" if row.gate else "fails")
 
 

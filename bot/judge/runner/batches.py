@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from judge.model.runs import Run, RunSpec
+from judge.types.runs import Run, RunSpec
 
 
 def batches(specs: Iterable[RunSpec]) -> list[list[RunSpec]]:

@@ -12,11 +12,11 @@ import msgspec
 from judge.analysis.junit import ReportError, read_cases
 from judge.analysis.secrets import masked, without_tokens
 from judge.cache import Cache
-from judge.model.runs import Case, Run, RunSpec, digest
 from judge.runner.batches import batches, joined, share_of
 from judge.runner.steps import read_steps
 from judge.runner.workspaces import Workspaces, in_directory, setup_failed
 from judge.sandbox.protocol import Completed, Job, Sandbox
+from judge.types.runs import Case, Run, RunSpec, digest
 from judge.version import __version__
 
 _logger = logging.getLogger(__name__)

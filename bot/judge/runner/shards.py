@@ -8,9 +8,9 @@ import msgspec
 
 from judge.errors import InputError
 from judge.files import MEGABYTE, read_text
-from judge.model.contest import Contest
-from judge.model.runs import Run
-from judge.prose import code
+from judge.types.contest import Contest
+from judge.types.facts import Fact
+from judge.types.runs import Run
 from judge.version import __version__
 
 SHARD_VERSION = 1
@@ -31,21 +31,19 @@ def encode_shard(shard: Shard) -> bytes:
     return msgspec.json.encode(shard, order="deterministic")
 
 
-def read_shards(paths: Iterable[Path], contest: Contest) -> tuple[Shard, list[str]]:
-    """The current shards as one, and a sentence for each file that had to be passed over."""
-    trees = {patch.label: patch.tree for patch in contest.patches}
+def read_shards(paths: Iterable[Path], contest: Contest) -> tuple[Shard, list[Fact]]:
+    """The current shards as one, and a fact for each file that had to be passed over."""
+    trees = {merged.label: merged.tree for merged in contest.candidates}
     shards, problems = [], []
     for path in sorted(paths):
         try:
             shard = msgspec.json.decode(read_text(path, MAX_SHARD_BYTES), type=Shard)
         except (InputError, msgspec.DecodeError, RecursionError):
-            problems.append(f"The evidence in {code(path.name)} is unreadable or malformed, and was not used.")
+            problems.append(Fact("bad-shard", path=path.name, values={"readable": False}))
             continue
         current = {label: tree for label, tree in shard.trees.items() if trees.get(label) == tree}
         if (shard.shard_version, shard.judge_version) != (SHARD_VERSION, __version__):
-            problems.append(
-                f"The evidence in {code(path.name)} is from another version of the judge, and was not used."
-            )
+            problems.append(Fact("bad-shard", path=path.name, values={"readable": True}))
         elif current:
             shards.append((shard, current))
     runs: dict[str, Run] = {key: run for shard, _ in reversed(shards) for key, run in shard.runs.items()}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from judge.model.runs import STEP_MARK, STEPS_RECORD, Step
 from judge.sandbox.protocol import Completed
+from judge.types.runs import STEP_MARK, STEPS_RECORD, Step
 
 
 def read_steps(completed: Completed, names: Sequence[str], reported: bool) -> tuple[Step, ...]:

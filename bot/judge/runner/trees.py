@@ -10,10 +10,10 @@ from pathlib import Path
 
 from judge.git import Repository
 from judge.git.checkout import Checkout, Checkouts
-from judge.model.runs import Overlay, digest
 from judge.sandbox.activity import Activity
 from judge.sandbox.overlay import SUBMODULE, SYMLINK
 from judge.sandbox.protocol import File, Sandbox
+from judge.types.runs import Overlay, digest
 
 
 class Trees:

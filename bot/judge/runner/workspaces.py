@@ -16,11 +16,11 @@ from judge.evidence.suites import setup_for
 from judge.git.checkout import Checkout
 from judge.git.repository import SUBMODULE
 from judge.languages import LANGUAGES, language_of, role_of
-from judge.model.contest import Blob, Role
-from judge.model.runs import Overlay, Suite, overlay_digest
 from judge.prose import code as quoted
 from judge.runner.trees import Trees
 from judge.sandbox.protocol import File, Job, Sandbox, Workspace
+from judge.types.contest import Blob, Role
+from judge.types.runs import Overlay, Suite, overlay_digest
 
 _DEPENDENCY_FOLDERS = (
     *(pattern for language in LANGUAGES for pattern in language.dependency_folders),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
-from judge.model.evidence import Candidate, Shape
+from judge.types.evidence import CandidateEvidence, Shape
 
 
 def _bag(shape: Shape) -> frozenset[str]:
@@ -19,7 +19,7 @@ def _jaccard(first: frozenset[str], second: frozenset[str]) -> float:
 
 
 def centrality(
-    candidates: Sequence[Candidate], witnesses: Collection[str], behaviour: Mapping[str, Hashable]
+    candidates: Sequence[CandidateEvidence], trusted: Collection[str], behaviour: Mapping[str, Hashable]
 ) -> dict[str, float]:
     """The mean likeness to every other distinct change. A copy is no second opinion.
 
@@ -30,7 +30,7 @@ def centrality(
     for candidate in candidates:
         clusters[candidate.shape.fingerprint].add(behaviour[candidate.label])
     split = len(set(behaviour.values())) > 1
-    voters = {c.shape.fingerprint for c in candidates if c.label in witnesses}
+    voters = {c.shape.fingerprint for c in candidates if c.label in trusted}
     likeness: defaultdict[str, list[float]] = defaultdict(list)
     for first, second in combinations(sorted(bags), 2):
         value = _jaccard(bags[first], bags[second])

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from judge.errors import InputError
-from judge.model.verdict import DEFAULT_WEIGHTS, DIMENSIONS
 from judge.prose import code
 from judge.settings.values import Trust, boolean, choice, integer, known, number, option, pairs, text
+from judge.types.verdict import DEFAULT_WEIGHTS, DIMENSIONS
 
 METHODS = ("weighted", "consensus", "copeland", "borda", "topsis", "promethee", "ahp", "elo", "ensemble")
 CONVERGENCE = "convergence"

@@ -1,4 +1,4 @@
-"""Local branches as entrants."""
+"""Local branches as candidates."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 from judge.errors import InputError
 from judge.git import Repository
 from judge.git.program import ask_checkout
-from judge.model.contest import Entrant, Origin
 from judge.prose import code, suggestion
+from judge.types.contest import Candidate, Origin
 
 
 def default_base(repository: Repository, checkout: Path) -> str:
@@ -29,10 +29,12 @@ def commit_of(repository: Repository, checkout: Path, ref: str) -> str:
     raise InputError(" ".join([*filter(None, words), "If it is on a remote, run `git fetch` first."]))
 
 
-def entrants(repository: Repository, checkout: Path, refs: Sequence[str]) -> list[Entrant]:
+def local_candidates(repository: Repository, checkout: Path, refs: Sequence[str]) -> list[Candidate]:
     result = []
     for ref in dict.fromkeys(refs):
         commit = commit_of(repository, checkout, ref)
         author = repository.git("log", "-1", "--format=%an", commit).decode(errors="replace").strip()
-        result.append(Entrant(label=ref, origin=Origin(commit=commit, branch=ref, author=author, found_by=("named",))))
+        result.append(
+            Candidate(label=ref, origin=Origin(commit=commit, branch=ref, author=author, found_by=("named",)))
+        )
     return result

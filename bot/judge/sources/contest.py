@@ -6,11 +6,11 @@ from judge.errors import InputError
 from judge.git import Repository
 from judge.git.diff import changes
 from judge.languages import role_of
-from judge.model.contest import Contest, Entrant, FileChange, Patch, Role, Subject
 from judge.prose import code, listing
 from judge.settings.running import RunSettings
 from judge.sources.roles import with_roles
 from judge.sources.submodules import Submodules
+from judge.types.contest import Candidate, Contest, FileChange, MergedCandidate, Role, Subject
 
 _MOST_FILES_IN_A_REVERT = 200
 
@@ -21,12 +21,12 @@ def build_contest(
     title: str,
     issue_text: str,
     subject: Subject,
-    entrants: Sequence[Entrant],
+    candidates: Sequence[Candidate],
     settings: RunSettings,
 ) -> Contest:
-    if len(entrants) > settings.max_candidates:
+    if len(candidates) > settings.max_candidates:
         raise InputError(
-            f"There are {len(entrants)} candidates; the limit is {settings.max_candidates}. "
+            f"There are {len(candidates)} candidates; the limit is {settings.max_candidates}. "
             "Name fewer, or raise `max-candidates`."
         )
     base_tree = repository.tree_of(subject.base_commit)
@@ -37,7 +37,7 @@ def build_contest(
         subject=subject,
         base_tree=base_tree,
         base_paths=frozenset(repository.entries(subject.base_commit)),
-        patches=tuple(_patch(repository, subject, entrant, submodules) for entrant in entrants),
+        candidates=tuple(_merged_candidate(repository, subject, candidate, submodules) for candidate in candidates),
         acceptance=tuple(change for entry in settings.acceptance for change in _acceptance(repository, subject, entry)),
         missing=submodules.missing,
     )
@@ -58,15 +58,17 @@ def _merged(repository: Repository, subject: Subject, commit: str) -> tuple[str,
     )
 
 
-def _patch(repository: Repository, subject: Subject, entrant: Entrant, submodules: Submodules) -> Patch:
+def _merged_candidate(
+    repository: Repository, subject: Subject, candidate: Candidate, submodules: Submodules
+) -> MergedCandidate:
     try:
-        tree, changed = _merged(repository, subject, entrant.origin.commit)
+        tree, changed = _merged(repository, subject, candidate.origin.commit)
     except InputError as problem:
-        return Patch(label=entrant.label, origin=entrant.origin, problem=str(problem))
+        return MergedCandidate(label=candidate.label, origin=candidate.origin, problem=str(problem))
     reverts = _reverts(repository, subject.base_commit, changed)
     missing = submodules.missing_from(tree, changed)
-    return Patch(
-        label=entrant.label, origin=entrant.origin, tree=tree, changes=changed, reverts=reverts, missing=missing
+    return MergedCandidate(
+        label=candidate.label, origin=candidate.origin, tree=tree, changes=changed, reverts=reverts, missing=missing
     )
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from judge.git import Repository
-from judge.model.contest import FileChange, Missing
+from judge.types.contest import FileChange, Missing
 
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:.+\n)*?oid sha256:")
 _LONGEST_POINTER = 1024

@@ -10,7 +10,7 @@ from judge.git import Repository
 from judge.languages import language_of, role_of
 from judge.languages.layout import importing, in_test_folder
 from judge.languages.python.doctests import keeps_examples
-from judge.model.contest import FileChange, Role
+from judge.types.contest import FileChange, Role
 
 Search = Callable[[str], frozenset[str]]  # the files with a line that matches a regular expression
 

@@ -14,9 +14,9 @@ from judge.errors import InputError
 from judge.git import Repository, diff
 from judge.git.remotes import without_credentials
 from judge.git.repository import SUBMODULE, Entry
-from judge.model.contest import FileChange, Missing
 from judge.prose import code
 from judge.sources import lfs
+from judge.types.contest import FileChange, Missing
 
 MAX_SUBMODULES = 200
 _NEW = "it is a new submodule, and the judge fetches only from addresses that the base names"

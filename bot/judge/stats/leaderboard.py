@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from judge.model.verdict import Standing
 from judge.report.record import Entry, Record
 from judge.stats.bootstrap import DEFAULT_CONFIDENCE, Comparison, compare
 from judge.stats.contests import agent_of, distinct
 from judge.stats.passing import Task, mean_pass_at_k
 from judge.stats.ratings import Attempts, Rating, rate
 from judge.stats.receipt import digest
+from judge.types.verdict import Standing
 
 MOST_RATED = 100
 MOST_COMPARED = 20

@@ -6,9 +6,9 @@ from itertools import combinations
 from math import cosh, sqrt
 from statistics import NormalDist
 
-from judge.model.verdict import Standing
 from judge.ranking.methods.elo import AVERAGE_RATING, PENALTY, POINTS_PER_UNIT, strengths
 from judge.report.record import Entry
+from judge.types.verdict import Standing
 
 Attempts = Mapping[str, Sequence[Entry]]  # one contest's, by agent
 

@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
 from judge.errors import InputError
 from judge.files import parse_verdict
-from judge.ranking import rerank, settings_of
+from judge.ranking.saved import settings_of
+from judge.report.verdicts import rerank
 from judge.report.wording import headline
 from judge.settings import Settings, apply
 from judge.settings.flags import as_flags

@@ -1,12 +1,12 @@
 """The sentences that the Verdict view puts around its table."""
 
-from judge.model.verdict import Row, Standing, Verdict
 from judge.prose import name
-from judge.ranking import settings_of
 from judge.ranking.methods import result_of
 from judge.ranking.order import superiors
 from judge.ranking.pool import Pool
+from judge.ranking.saved import settings_of
 from judge.report import wording
+from judge.types.verdict import RankedScorecard, Standing, Verdict
 
 
 def cautions(verdict: Verdict) -> list[str]:
@@ -28,10 +28,10 @@ def row_notes(verdict: Verdict) -> dict[str, list[str]]:
     lower_wins = result_of(verdict.scoring, Pool(verdict.ranking[:1], settings_of(verdict))).lower_wins
     above = superiors(verdict.ranking)
 
-    def merit(row: Row) -> float:
+    def merit(row: RankedScorecard) -> float:
         return (row.method_score or 0) * (-1 if lower_wins else 1)
 
-    def place(row: Row) -> str:
+    def place(row: RankedScorecard) -> str:
         if row.standing is not Standing.ELIGIBLE:
             return f"Not eligible, whatever its figures. {row.summary}".strip()
         higher = [rival for rival in verdict.ranking if rival.rank < row.rank]
@@ -45,7 +45,7 @@ def row_notes(verdict: Verdict) -> dict[str, list[str]]:
     return {row.label: list(filter(None, [place(row), *(note.text for note in row.notes)])) for row in verdict.ranking}
 
 
-def _cause(row: Row, rival: Row) -> str:
+def _cause(row: RankedScorecard, rival: RankedScorecard) -> str:
     if row.acceptance_passed < rival.acceptance_passed:
         return "it passes fewer acceptance tests"
     if row.demotion > rival.demotion:

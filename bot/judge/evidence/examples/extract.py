@@ -6,8 +6,9 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
-MAX_STEPS = 150
+MAX_EXAMPLES = 150
 _MAX_LINES, _MAX_STATEMENT_LINES = 3000, 60
 _HIDDEN = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # a maintainer who reads the issue does not see these
 _FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w+-]*)")
@@ -19,7 +20,7 @@ _SPAN = re.compile(r"(?<!`)`([^`\n]{3,200})`(?!`)")
 
 
 @dataclass(frozen=True)
-class Step:
+class Example:
     source: str
     shown: str = ""  # the output that the issue gives: the fault as seen, or the result that is wanted
 
@@ -46,7 +47,7 @@ def _is_code(statements: list[ast.stmt]) -> bool:
     )
 
 
-def _session(lines: list[str], start: int) -> tuple[Step | None, int]:
+def _session(lines: list[str], start: int) -> tuple[Example | None, int]:
     prompt = _PROMPT.match(lines[start])
     source, end = [prompt[1] if prompt else ""], start + 1
     while end < len(lines) and (more := _CONTINUATION.match(lines[end])):
@@ -57,13 +58,13 @@ def _session(lines: list[str], start: int) -> tuple[Step | None, int]:
         shown.append(_RESULT.sub("", lines[end]))
         end += 1
     text = "\n".join(source).strip()
-    return (Step(text, "\n".join(shown).strip()) if _parse(text) else None), end
+    return (Example(text, "\n".join(shown).strip()) if _parse(text) else None), end
 
 
-def _statement(lines: list[str], start: int) -> tuple[Step | None, int]:
+def _statement(lines: list[str], start: int) -> tuple[Example | None, int]:
     """The longest run of lines from `start` that is one statement."""
     indent = len(lines[start]) - len(lines[start].lstrip())
-    found: tuple[Step | None, int] = (None, start + 1)
+    found: tuple[Example | None, int] = (None, start + 1)
     if not _parse(lines[start].strip()) and not re.search(r"[:(\[{,\\]\s*(#.*)?$|^\s*@|\"\"\"|'''", lines[start]):
         return found
     for end in range(start + 1, min(start + _MAX_STATEMENT_LINES, len(lines)) + 1):
@@ -76,24 +77,24 @@ def _statement(lines: list[str], start: int) -> tuple[Step | None, int]:
         source = textwrap.dedent("\n".join(lines[start:end])).strip()
         if _is_code(_parse(source)):
             comment = re.search(r"\s#(.*)$", last) or re.match(r"\s*#(.*)", "".join(lines[end : end + 1]))
-            found = (Step(source, _RESULT.sub("", f"#{comment[1]}").strip() if comment else ""), end)
+            found = (Example(source, _RESULT.sub("", f"#{comment[1]}").strip() if comment else ""), end)
     return found
 
 
-def _steps_in(lines: list[str]) -> Iterator[Step]:
+def _examples_in(lines: list[str]) -> Iterator[Example]:
     position = 0
     while position < len(lines):
         line = lines[position]
         if re.match(r'\s*File ".*", line \d+', line):
             position += 2  # a traceback quotes the project's own source
             continue
-        step, position = (_session if _PROMPT.match(line) else _statement)(lines, position)
-        if step:
-            yield step
+        example, position = (_session if _PROMPT.match(line) else _statement)(lines, position)
+        if example:
+            yield example
         else:
             spans = ((span, _parse(span)) for span in _SPAN.findall(line))
             calls = (span for span, body in spans if _is_code(body) and isinstance(body[0], ast.Expr) and "(" in span)
-            yield from map(Step, calls)
+            yield from map(Example, calls)
 
 
 def _blocks(issue: str) -> Iterator[list[str]]:
@@ -109,20 +110,21 @@ def _blocks(issue: str) -> Iterator[list[str]]:
             block.append(line[:1000].replace("\xa0", " ").rstrip())
 
 
-def steps_of(issue: str) -> tuple[Step, ...]:
+@cache
+def examples_in(issue: str) -> tuple[Example, ...]:
     """The statements to run, in order. A test function that the issue defines is called as well."""
-    steps = []
-    for step in (step for block in _blocks(issue) for step in _steps_in(block)):
-        steps.append(step)
-        first = _parse(step.source)[0]
+    found = []
+    for example in (example for block in _blocks(issue) for example in _examples_in(block)):
+        found.append(example)
+        first = _parse(example.source)[0]
         if isinstance(first, ast.FunctionDef) and first.name.startswith("test") and not first.args.args:
-            steps.append(Step(f"{first.name}()"))
-    return tuple(steps[:MAX_STEPS])
+            found.append(Example(f"{first.name}()"))
+    return tuple(found[:MAX_EXAMPLES])
 
 
 def as_test(issue: str) -> str:
     """The examples that show an output, written as the test that they amount to."""
-    lines = (f"assert ({step.source}) == ({step.shown})" for step in steps_of(issue) if step.shown)
+    lines = (f"assert ({example.source}) == ({example.shown})" for example in examples_in(issue) if example.shown)
     return "def test_issue():\n    pass\n" + "".join(
         f"    {line}\n" for line in lines if "\n" not in line and _parse(line)
     )

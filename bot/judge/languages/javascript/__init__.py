@@ -2,14 +2,15 @@
 
 from judge.languages.javascript import defaults, excerpts, images, layout, rules, runners, scripts, syntax
 from judge.languages.tree_language import TreeLanguage, any_kind
-from judge.model.contest import Role
-from judge.model.runs import Case
+from judge.types.contest import Role
+from judge.types.runs import Case
 
 
 class JavaScript(TreeLanguage):
     name = "JavaScript"
     suffixes: tuple[str, ...] = layout.SUFFIXES
     image = f"node:{images.DEFAULT_MAJOR}"
+    missing_name = "ReferenceError|Cannot find module|is not a (function|constructor)|does not provide an export"
     dependency_folders: tuple[str, ...] = (
         *("node_modules", ".npm", ".yarn", ".pnpm-store", "pnpm", "yarn", "corepack", ".bun", ".husky"),
         *("node-compile-cache", "v8-compile-cache*"),
@@ -35,7 +36,7 @@ class JavaScript(TreeLanguage):
     assertions = staticmethod(syntax.assertions)
     declarations = staticmethod(syntax.declarations)
     functions = staticmethod(syntax.functions)
-    more_notes = staticmethod(syntax.more_notes)
+    more_lints = staticmethod(syntax.more_lints)
     excerpt = staticmethod(excerpts.excerpt)
     plant = staticmethod(excerpts.plant)
 

@@ -22,7 +22,7 @@ from judge.languages.javascript.monorepos import member_patterns
 from judge.languages.javascript.scripts import reached
 from judge.languages.layout import is_generated
 from judge.languages.protocol import Defaults, ProjectFiles
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 _CALLS_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: run| run-script)?(?: -s| --silent)? ([\w:-]+)(?: .*)?")
 _IS_TEST = re.compile(r"(?:.*[:-])?(?:tests?|unit|coverage|cov|spec)(?:[:-].*)?")

@@ -8,7 +8,7 @@ from judge.languages.javascript.manifest import parsed, scripts_in
 from judge.languages.javascript.scripts import reached
 from judge.languages.javascript.syntax import GRAMMAR, parse
 from judge.languages.layout import code_role, file_name, is_fixture
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 SUFFIXES = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 _MANIFEST = re.compile(

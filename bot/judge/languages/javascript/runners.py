@@ -8,7 +8,7 @@ from judge.languages.javascript.layout import role
 from judge.languages.javascript.manifest import manager_of, manifest_of, packages_in
 from judge.languages.protocol import Commands, ProjectFiles
 from judge.languages.shell import Call, find_call
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 _REPORTER = '"$JUDGE_OUT/reporter.cjs"'
 _VITEST_REPORTER = '"$JUDGE_OUT/reporter.mjs"'  # Vitest would compile a `.cjs` file as the project's source

@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 
 from judge.languages import trees
 from judge.languages.grammar import COMPUTED, Grammar
-from judge.languages.novelty import Note
+from judge.languages.novelty import Lint
 from judge.languages.tree_language import Function, Test, unused
 from judge.languages.trees import field, of_kind, parts
 
@@ -101,7 +101,7 @@ def functions(root: SgNode) -> list[Function]:
     return found
 
 
-def more_notes(root: SgNode) -> Iterator[Note]:
+def more_lints(root: SgNode) -> Iterator[Lint]:
     local = {"kind": "variable_declarator", "not": {"inside": {"inside": {"kind": "export_statement"}}}}
     names = [node.field("name") for node in trees.matching(root, local)]
     names += [node.field("alias") or node.field("name") for node in of_kind(root, {"import_specifier"})]

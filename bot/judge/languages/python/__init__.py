@@ -19,6 +19,7 @@ class Python:
     name = "Python"
     suffixes: tuple[str, ...] = (".py", ".pyi")
     image = f"python:3.{USUAL}"
+    missing_name = "ImportError|ModuleNotFoundError|NameError|AttributeError|unexpected keyword"
     dependency_folders: tuple[str, ...] = ("site-packages", ".venv", "venv", "*.egg-info", "*.dist-info", "__pycache__")
 
     role = staticmethod(layout.role)

@@ -11,7 +11,7 @@ from judge.languages.python.layout import read, role
 from judge.languages.python.recipes import Recipe, stated_recipe
 from judge.languages.python.runners import pytest_settings, recognise
 from judge.languages.python.versions import versions
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 _OTHER_TEST = re.compile(r"_test\.go$|\.(?:test|spec)\.[cm]?[jt]sx?$")
 _DJANGO_SETTINGS = re.compile(r"(?:tests?/(?:\w+/)?(?:test_)?settings(?:/__init__)?|test_settings)\.py")

@@ -21,7 +21,7 @@ from judge.languages.python.syntax import (
     strings_in,
     without_docstrings,
 )
-from judge.model.runs import Case
+from judge.types.runs import Case
 
 _SET_UP = ("setUp", "setUpClass", "setUpTestData", "setup_method", "setup_class")
 

@@ -10,12 +10,12 @@ from judge.languages.protocol import Excerpt
 from judge.languages.python.definitions import Test, is_test, tests_in, words_in
 from judge.languages.python.syntax import Function, Module, is_comment, is_main_guard, parse
 
-_PROBE = "_judge_probe"
+_TRACER = "_judge_tracer"
 
 
 @cache
-def _probe_source() -> str:
-    return files(__package__).joinpath("probe.py").read_text(encoding="utf-8")
+def _tracer_source() -> str:
+    return files(__package__).joinpath("tracer.py").read_text(encoding="utf-8")
 
 
 def _code(source: str) -> list[ast.stmt]:
@@ -91,7 +91,7 @@ class _Cutter:
         elif isinstance(node, ast.ClassDef):
             node.body = self.block(node.body, top=False) if node in self.test_classes or top else node.body
             tests = [test.node.name for test in self.kept if test.classes[:1] == (node,)]
-            stand_in = f"{node.name} = {_PROBE}.broken_class(__name__, {node.name!r}, {tests!r}, _judge_error)"
+            stand_in = f"{node.name} = {_TRACER}.broken_class(__name__, {node.name!r}, {tests!r}, _judge_error)"
             yield _guarded(node, stand_in if tests else "pass")
         else:
             if isinstance(node, ast.If | ast.With) and any(map(is_test, ast.walk(node))):
@@ -101,9 +101,9 @@ class _Cutter:
     def _function(self, node: Function, top: bool) -> Iterator[ast.stmt]:
         if node in self.nodes:
             docstring = node.body[:1] if is_comment(node.body[0]) else []
-            watch = ast.withitem(ast.parse(f"{_PROBE}.Watch({self.tag!r})", mode="eval").body)
+            watch = ast.withitem(ast.parse(f"{_TRACER}.Watch({self.tag!r})", mode="eval").body)
             node.body = [*docstring, ast.With([watch], node.body[len(docstring) :] or [ast.Pass()], lineno=0)]
-            yield _guarded(node, f"{node.name} = {_PROBE}.broken_test(_judge_error)")
+            yield _guarded(node, f"{node.name} = {_TRACER}.broken_test(_judge_error)")
         elif node.name != "load_tests":  # it would add doctests, or choose tests by their old module
             yield _guarded(node) if top else node
 
@@ -123,9 +123,9 @@ def excerpt(path: str, text: str, keep: Collection[str], tag: str) -> Excerpt | 
     names, called = [test.name for test in cutter.kept], sorted(w for w in cutter.used if w.startswith("test"))
     module.tree.body = [
         *futures,
-        *_code(f"{_PROBE} = __import__('types').ModuleType({_PROBE!r})\nexec({_probe_source()!r}, vars({_PROBE}))"),
+        *_code(f"{_TRACER} = __import__('types').ModuleType({_TRACER!r})\nexec({_tracer_source()!r}, vars({_TRACER}))"),
         *cutter.block([node for node in body if node not in futures and not is_comment(node)], top=True),
-        *_code(f"{_PROBE}.hide_others(globals(), {names!r}, {called!r})"),
+        *_code(f"{_TRACER}.hide_others(globals(), {names!r}, {called!r})"),
     ]
     try:
         written = ast.unparse(_VerbatimFormats(module.lines).visit(module.tree))

@@ -5,12 +5,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from judge.languages.novelty import NESTING, Note, Reading, introduced, too_deep, wants_documentation
-from judge.languages.python.linters import bandit_notes, ruff_notes
+from judge.languages.novelty import NESTING, Lint, Reading, introduced, too_deep, wants_documentation
+from judge.languages.python.linters import bandit_lints, ruff_lints
 from judge.languages.python.syntax import Function, Module, children, first_line, functions, parse_blob
-from judge.model.analysis import Finding
-from judge.model.contest import FileChange
 from judge.prose import code
+from judge.types.analysis import Finding
+from judge.types.contest import FileChange
 
 _NESTS = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Try, ast.Match)
 _NAMING = frozenset({"N801", "N802", "N803", "N806", "E741"})
@@ -22,11 +22,11 @@ class _Version:
 
     text: str
     changed_text: str  # the same, with the functions that the change cannot affect left blank
-    notes: list[Note]
+    lints: list[Lint]
     scope: Callable[[int], str]
 
-    def reading(self, notes: list[Note]) -> Reading:
-        return Reading(self.text.split("\n"), self.notes + notes, self.scope)
+    def reading(self, lints: list[Lint]) -> Reading:
+        return Reading(self.text.split("\n"), self.lints + lints, self.scope)
 
 
 def _depth(node: ast.stmt) -> int:
@@ -37,7 +37,7 @@ def _depth(node: ast.stmt) -> int:
     return deepest
 
 
-def _version(module: Module, changed: list[ast.stmt], notes: list[Note]) -> _Version:
+def _version(module: Module, changed: list[ast.stmt], lints: list[Lint]) -> _Version:
     # A changed import gives old calls a new meaning.
     imports = (node for member in changed if not isinstance(member, Function) for node in ast.walk(member))
     rebound = {(node.asname or node.name).replace("*", "") for node in imports if isinstance(node, ast.alias)}
@@ -54,10 +54,10 @@ def _version(module: Module, changed: list[ast.stmt], notes: list[Note]) -> _Ver
         return spans[index][2] if index >= 0 and line <= spans[index][1] else ""
 
     nested = [too_deep(node.lineno) for node in changed if isinstance(node, Function) and _depth(node) > NESTING]
-    return _Version("\n".join(module.lines), "\n".join(lines), notes + nested, scope)
+    return _Version("\n".join(module.lines), "\n".join(lines), lints + nested, scope)
 
 
-def _undocumented(before: Module, after: Module, is_new_file: bool) -> Iterator[Note]:
+def _undocumented(before: Module, after: Module, is_new_file: bool) -> Iterator[Lint]:
     def public(module: Module) -> dict[str, Function]:
         found = functions(module.tree.body)
         return {name: node for name, node in found if not any(part.startswith("_") for part in name.split("."))}
@@ -68,7 +68,7 @@ def _undocumented(before: Module, after: Module, is_new_file: bool) -> Iterator[
         known = {node.name for node in old.values()}
         for name, node in public(after).items():
             if node.name not in known and not ast.get_docstring(node, clean=False):
-                yield Note("readability", "docstring", node.lineno, f"The new public {code(name)} has no docstring.")
+                yield Lint("readability", "docstring", node.lineno, f"The new public {code(name)} has no docstring.")
 
 
 def _versions(change: FileChange) -> tuple[_Version, _Version] | None:
@@ -80,20 +80,20 @@ def _versions(change: FileChange) -> tuple[_Version, _Version] | None:
     return _version(before, before.changed_from(after), []), _version(after, after.changed_from(before), undocumented)
 
 
-def _lint_for(path: str, before: list[Note], after: list[Note]) -> list[Note]:
+def _lint_for(path: str, before: list[Lint], after: list[Lint]) -> list[Lint]:
     # A file that already names things its own way has a convention; a package's imports are its exports.
-    excused = {note.rule for note in before} & _NAMING
+    excused = {lint.rule for lint in before} & _NAMING
     excused |= {"F401", "F403"} if path.endswith(("__init__.py", ".pyi")) else set()
     excused |= {"F821"} if path.endswith(".pyi") else set()
-    return [note for note in after if note.rule not in excused]
+    return [lint for lint in after if lint.rule not in excused]
 
 
 def findings(changes: Sequence[FileChange]) -> list[tuple[Finding, ...] | None]:
     pairs = list(map(_versions, changes))
     readable = list(filter(None, pairs))
-    lint = ruff_notes({version.text for pair in readable for version in pair}) if readable else {}
-    risks = bandit_notes({after.changed_text for _, after in readable})
-    risks |= bandit_notes({before.changed_text for before, after in readable if risks[after.changed_text]})
+    lint = ruff_lints({version.text for pair in readable for version in pair}) if readable else {}
+    risks = bandit_lints({after.changed_text for _, after in readable})
+    risks |= bandit_lints({before.changed_text for before, after in readable if risks[after.changed_text]})
     results: list[tuple[Finding, ...] | None] = []
     for change, pair in zip(changes, pairs, strict=True):
         if pair is None or (new_risks := risks[pair[1].changed_text]) is None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from judge.languages.layout import code_role, file_name, in_test_folder, is_fixture
 from judge.languages.protocol import ProjectFiles
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 _RUNNER = re.compile(
     r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|(?:site|user)customize(?:\.py|/.*)|[^/]*\.py[co]"

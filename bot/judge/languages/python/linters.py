@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from judge.errors import InfrastructureError
-from judge.languages.novelty import Note
-from judge.model.analysis import Severity
+from judge.languages.novelty import Lint
 from judge.prose import code
+from judge.types.analysis import Severity
 
 RUFF_SECONDS = 300
 
@@ -53,12 +53,12 @@ def _copies(texts: Collection[str]) -> Iterator[tuple[str, dict[str, str]]]:
         yield folder, copies
 
 
-def ruff_notes(texts: Collection[str]) -> dict[str, list[Note]]:
+def ruff_lints(texts: Collection[str]) -> dict[str, list[Lint]]:
     from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped, unused-ignore]
 
     options = ["--isolated", "--ignore-noqa", "--no-cache", "--no-respect-gitignore", "--exit-zero"]
     rules = [f"--select={','.join(_FAULTS + _STYLE)}", "--ignore=F405", "--target-version=py314"]
-    notes = defaultdict(list)
+    lints = defaultdict(list)
     with _copies(texts) as (folder, copies):
         try:
             command = [find_ruff_bin(), "check", *options, *rules, "--output-format=json-lines", "."]
@@ -72,13 +72,13 @@ def ruff_notes(texts: Collection[str]) -> dict[str, list[Note]]:
             message = re.sub(r" from line \d+", "", message)
             message = f"{message.rstrip('.')}." if _PLAIN_MESSAGE.fullmatch(message) else f"Breaks ruff's {code(rule)}."
             severity: Severity = "medium" if rule.startswith(_FAULTS) and rule not in _STYLE else "low"
-            notes[copies[entry["filename"]]].append(
-                Note("readability", rule, entry["location"]["row"], message, severity)
+            lints[copies[entry["filename"]]].append(
+                Lint("readability", rule, entry["location"]["row"], message, severity)
             )
-    return notes
+    return lints
 
 
-def bandit_notes(texts: Collection[str]) -> dict[str, list[Note] | None]:
+def bandit_lints(texts: Collection[str]) -> dict[str, list[Lint] | None]:
     """None for a text that bandit gave up on."""
     if not texts:
         return {}
@@ -89,15 +89,15 @@ def bandit_notes(texts: Collection[str]) -> dict[str, list[Note] | None]:
         bandit = manager.BanditManager(config.BanditConfig(), "file", quiet=True, ignore_nosec=True)
         bandit.files_list = list(copies)
         bandit.run_tests()
-    notes: dict[str, list[Note]] = {text: [] for text in texts}
+    lints: dict[str, list[Lint]] = {text: [] for text in texts}
     lines = {path: text.split("\n") for path, text in copies.items()}
     for issue in bandit.results:
-        if note := _bandit_note(issue, lines[issue.fname]):
-            notes[copies[issue.fname]].append(note)
-    return {**notes, **{copies[path]: None for path, _ in bandit.skipped}}
+        if lint := _bandit_note(issue, lines[issue.fname]):
+            lints[copies[issue.fname]].append(lint)
+    return {**lints, **{copies[path]: None for path, _ in bandit.skipped}}
 
 
-def _bandit_note(issue: Any, lines: list[str]) -> Note | None:
+def _bandit_note(issue: Any, lines: list[str]) -> Lint | None:
     rule, severity = issue.test_id, issue.severity.lower()
     if _BANDIT_IGNORES.fullmatch(rule):
         return None
@@ -107,6 +107,6 @@ def _bandit_note(issue: Any, lines: list[str]) -> Note | None:
             return None
     fixed_command = rule in ("B602", "B605") and severity == "low"
     if rule in _GRAVE:
-        return Note("security", rule, issue.lineno, _GRAVE[rule], "medium" if fixed_command else "high")
+        return Lint("security", rule, issue.lineno, _GRAVE[rule], "medium" if fixed_command else "high")
     summary = issue.text.partition(". ")[0].rstrip(".")
-    return Note("security", rule, issue.lineno, f"bandit says {code(summary)}.", severity)
+    return Lint("security", rule, issue.lineno, f"bandit says {code(summary)}.", severity)

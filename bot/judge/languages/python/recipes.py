@@ -14,7 +14,7 @@ from judge.languages.python.runners import recognise
 from judge.languages.python.scripts import made, one_python, with_variables
 from judge.languages.python.tox import Tox, python_of
 from judge.languages.shell import chain
-from judge.model.contest import Role
+from judge.types.contest import Role
 
 # Words in the name of a job or an environment that is not the ordinary run of the tests.
 _SIDE_RUN = re.compile(

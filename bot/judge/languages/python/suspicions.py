@@ -18,8 +18,8 @@ from judge.languages.python.syntax import (
     strings_in,
 )
 from judge.languages.special_cases import new_shortcuts, special_cases, suspicion
-from judge.model.analysis import Finding
-from judge.model.contest import FileChange
+from judge.types.analysis import Finding
+from judge.types.contest import FileChange
 
 _MESSAGES = {
     "imports-runner": "Source code imports a test framework.",

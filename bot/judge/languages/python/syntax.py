@@ -10,7 +10,7 @@ from functools import lru_cache
 from importlib.util import decode_source
 
 from judge.languages.protocol import MAX_SOURCE_SIZE, Vocabulary
-from judge.model.contest import Blob
+from judge.types.contest import Blob
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 

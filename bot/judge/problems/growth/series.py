@@ -11,7 +11,7 @@ from typing import Any
 
 from judge.problems.growth.scaling import Style, key_span, largest, length, renamed, scale
 from judge.problems.growth.shapes import COLLECTIONS, Shape, shapes_of
-from judge.problems.model import Case, pack
+from judge.problems.types import Case, pack
 
 # Close together at first, where exponential growth must show itself.
 SIZES = (2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 128, 256, 512, 1024)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from judge.ranking.methods import ahp, borda, consensus, copeland, elo, ensemble, promethee, topsis, weighted
-from judge.ranking.pool import Pool, Result
+from judge.ranking.pool import MethodResult, Pool
 
-_VOTERS: dict[str, Callable[[Pool], Result]] = {
+_VOTERS: dict[str, Callable[[Pool], MethodResult]] = {
     "weighted": weighted.rank,
     "consensus": consensus.rank,
     "copeland": copeland.rank,
@@ -17,10 +17,10 @@ _VOTERS: dict[str, Callable[[Pool], Result]] = {
 }
 
 
-def every_result(pool: Pool) -> dict[str, Result]:
+def every_result(pool: Pool) -> dict[str, MethodResult]:
     results = {method: rank(pool) for method, rank in _VOTERS.items()}
     return results | {"ensemble": ensemble.rank(pool, list(results.values()))}
 
 
-def result_of(method: str, pool: Pool) -> Result:
+def result_of(method: str, pool: Pool) -> MethodResult:
     return _VOTERS[method](pool) if method in _VOTERS else every_result(pool)[method]

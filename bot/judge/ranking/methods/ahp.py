@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import dist
 
 from judge.ranking.groups import connected
-from judge.ranking.pool import Pool, Result
+from judge.ranking.pool import MethodResult, Pool
 
 RANDOM_INDEX = {3: 0.58, 4: 0.90, 5: 1.12, 6: 1.24}  # Saaty's, by the number of criteria
 ACCEPTABLE_RATIO = 0.1
@@ -53,7 +53,7 @@ def _remark(judgments: Mapping[str, float], consistency: float) -> str:
     return f"{stated}, which is acceptable."
 
 
-def rank(pool: Pool) -> Result:
+def rank(pool: Pool) -> MethodResult:
     judged, consistency = judged_weights(pool.weights, pool.settings.judgments)
     matrix, weights = pool.table(judged)
     totals = [sum(column) for column in zip(*matrix, strict=True)]
@@ -65,4 +65,4 @@ def rank(pool: Pool) -> Result:
         for row in matrix
     ]
     sentence = "AHP shares out a priority of 1 among the candidates"
-    return Result(pool.spread(scores), sentence, _remark(pool.settings.judgments, consistency))
+    return MethodResult(pool.spread(scores), sentence, _remark(pool.settings.judgments, consistency))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 
-from judge.ranking.pool import Matrix, Pool, Result
+from judge.ranking.pool import Matrix, MethodResult, Pool
 
 
 def rank_sums(matrix: Matrix) -> list[float]:
@@ -17,7 +17,7 @@ def rank_sums(matrix: Matrix) -> list[float]:
     ]
 
 
-def rank(pool: Pool) -> Result:
+def rank(pool: Pool) -> MethodResult:
     matrix, _ = pool.table(pool.weights)
     sentence = "Borda sums the ranks on each criterion, and the lowest sum wins"
-    return Result(pool.spread(rank_sums(matrix)), sentence, lower_wins=True)
+    return MethodResult(pool.spread(rank_sums(matrix)), sentence, lower_wins=True)

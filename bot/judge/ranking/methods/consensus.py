@@ -3,9 +3,9 @@
 from itertools import combinations
 from statistics import fmean, median
 
-from judge.model.verdict import Scorecard, Standing
 from judge.ranking.groups import connected
-from judge.ranking.pool import Pool, Result
+from judge.ranking.pool import MethodResult, Pool
+from judge.types.verdict import Scorecard, Standing
 
 TEST_POINTS = 100
 CONVERGENCE_POINTS = 50
@@ -22,7 +22,7 @@ def _size_points(lines: int, usual: float) -> float:
     return max(0, SIZE_POINTS - 5 * max(0, ratio - 2))
 
 
-def rank(pool: Pool) -> Result:
+def rank(pool: Pool) -> MethodResult:
     usual = median(card.lines_changed for card in pool.cards)
     scores = {}
     for group in connected(pool.cards, lambda first, second: _similarity(first, second) >= ALIKE):
@@ -31,4 +31,6 @@ def rank(pool: Pool) -> Result:
         for card in group:
             tests = TEST_POINTS if card.standing is Standing.ELIGIBLE else 0
             scores[card.label] = tests + CONVERGENCE_POINTS * convergence + _size_points(card.lines_changed, usual)
-    return Result(scores, "Consensus adds 100 for passing tests, up to 50 for likeness to rivals and up to 10 for size")
+    return MethodResult(
+        scores, "Consensus adds 100 for passing tests, up to 50 for likeness to rivals and up to 10 for size"
+    )

@@ -1,7 +1,7 @@
 """Copeland: +1 for each rival beaten, -1 for each that wins."""
 
 from judge.prose import name, names
-from judge.ranking.pool import Pool, Result
+from judge.ranking.pool import MethodResult, Pool
 
 
 def head_to_head(pool: Pool) -> dict[str, dict[str, int]]:
@@ -43,9 +43,9 @@ def _condorcet(pool: Pool, duels: list[list[int]]) -> str:
     return f"{name(labels[0])} beats every rival, so it is the Condorcet winner."
 
 
-def rank(pool: Pool) -> Result:
+def rank(pool: Pool) -> MethodResult:
     duels = pool.duels(with_opinions=True)
-    return Result(
+    return MethodResult(
         pool.spread([float(sum(row)) for row in duels]),
         "Copeland counts head-to-head wins less losses",
         _condorcet(pool, duels),

@@ -3,7 +3,7 @@
 from math import exp, log
 from operator import mul
 
-from judge.ranking.pool import Matrix, Pool, Result
+from judge.ranking.pool import Matrix, MethodResult, Pool
 
 PENALTY = 0.5  # times the sum of squared strengths: keeps an unbeaten candidate finite
 AVERAGE_RATING = 1500
@@ -35,11 +35,11 @@ def strengths(wins: Matrix) -> list[float]:
     return fit
 
 
-def rank(pool: Pool) -> Result:
+def rank(pool: Pool) -> MethodResult:
     # A draw is half a win. The model's preference is a game of its own; its ties are no games at all.
     wins = [
         [0 if i == j else (duel + 1) / 2 + (pool.opinions[i][j] > 0) for j, duel in enumerate(row)]
         for i, row in enumerate(pool.duels(with_opinions=False))
     ]
     ratings = [round(AVERAGE_RATING + POINTS_PER_UNIT * value, 1) for value in strengths(wins)]
-    return Result(pool.spread(ratings), "Elo fits a rating to the head-to-head results, with 1500 as the average")
+    return MethodResult(pool.spread(ratings), "Elo fits a rating to the head-to-head results, with 1500 as the average")

@@ -1,6 +1,6 @@
 """PROMETHEE II: how far a candidate is preferred to its rivals, less how far they are preferred to it."""
 
-from judge.ranking.pool import Matrix, Pool, Result
+from judge.ranking.pool import Matrix, MethodResult, Pool
 
 FULL_PREFERENCE = 1.0  # preference grows in step with the lead, and is complete at this many points of 5
 
@@ -22,6 +22,6 @@ def net_flows(matrix: Matrix, weights: list[float]) -> list[float]:
     ]
 
 
-def rank(pool: Pool) -> Result:
+def rank(pool: Pool) -> MethodResult:
     scores = net_flows(*pool.table(pool.weights))
-    return Result(pool.spread(scores), "PROMETHEE measures the net preference over rivals, from -1 to 1")
+    return MethodResult(pool.spread(scores), "PROMETHEE measures the net preference over rivals, from -1 to 1")

@@ -2,7 +2,7 @@
 
 from math import dist, hypot
 
-from judge.ranking.pool import Matrix, Pool, Result
+from judge.ranking.pool import Matrix, MethodResult, Pool
 
 
 def closeness(matrix: Matrix, weights: list[float]) -> list[float]:
@@ -18,6 +18,6 @@ def closeness(matrix: Matrix, weights: list[float]) -> list[float]:
     return [dist(point, worst) / (dist(point, worst) + dist(point, best)) for point in points]
 
 
-def rank(pool: Pool) -> Result:
+def rank(pool: Pool) -> MethodResult:
     scores = closeness(*pool.table(pool.weights))
-    return Result(pool.spread(scores), "TOPSIS measures closeness to an ideal candidate, from 0 to 1")
+    return MethodResult(pool.spread(scores), "TOPSIS measures closeness to an ideal candidate, from 0 to 1")

@@ -1,0 +1,28 @@
+"""Each collector reads runs and gives facts, counts or shared tests. To add one, list it here."""
+
+from judge.evidence.collectors.acceptance import acceptance_tests
+from judge.evidence.collectors.base_health import base_health
+from judge.evidence.collectors.cross_examination import cross_examination
+from judge.evidence.collectors.dropped_tests import dropped_tests
+from judge.evidence.collectors.examples import examples
+from judge.evidence.collectors.expectations import expectations
+from judge.evidence.collectors.fixed_base_tests import fixed_base_tests
+from judge.evidence.collectors.integrity import integrity
+from judge.evidence.collectors.own_ci import own_ci
+from judge.evidence.collectors.regressions import regressions
+from judge.evidence.collectors.traces import traces
+from judge.evidence.context import Collector
+
+COLLECTORS: tuple[Collector, ...] = (
+    base_health,
+    regressions,
+    fixed_base_tests,
+    acceptance_tests,
+    cross_examination,
+    examples,
+    expectations,
+    own_ci,
+    dropped_tests,
+    traces,
+    integrity,
+)

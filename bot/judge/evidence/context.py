@@ -1,0 +1,74 @@
+"""What every collector is given."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from judge.evidence.base_files import BaseFiles
+from judge.evidence.baseline import Baseline
+from judge.evidence.candidate_files import CandidateFiles
+from judge.evidence.runs import NotYet, Runs
+from judge.types.contest import Contest
+from judge.types.evidence import Counts, Observation
+from judge.types.facts import Fact
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Context:
+    """One project of a contest, in one round."""
+
+    contest: Contest
+    base: BaseFiles
+    baseline: Baseline
+    runs: Runs
+    everyone: tuple[CandidateFiles, ...]
+    judged: tuple[CandidateFiles, ...]  # in a shard, only one
+    is_shard: bool = False  # it cannot see what the others will make worth a second run, so it makes them all
+    answers: dict[object, Any] = field(default_factory=dict)
+
+
+Collector = Callable[[Context], Iterable[Observation]]
+_Question = Callable[[Context, CandidateFiles], T]
+
+
+def once(question: _Question[T]) -> _Question[T]:
+    """For a result that several collectors share: it is worked out once a round."""
+
+    @wraps(question)
+    def answer(context: Context, candidate: CandidateFiles) -> T:
+        key = (question, candidate.label)
+        if key not in context.answers:
+            context.answers[key] = None
+            context.answers[key] = question(context, candidate)
+        if context.answers[key] is None:
+            raise NotYet
+        return cast(T, context.answers[key])
+
+    return answer
+
+
+def so_far(question: _Question[T], context: Context, candidates: Iterable[CandidateFiles]) -> dict[str, T]:
+    """The answers, by label, for the candidates whose runs are in."""
+    answers = {}
+    for candidate in candidates:
+        with suppress(NotYet):
+            answers[candidate.label] = question(context, candidate)
+    return answers
+
+
+def each_candidate(collect: _Question[Iterable[Fact | Counts]]) -> Collector:
+    """Makes a collector of a function that looks at one candidate."""
+
+    @wraps(collect)
+    def collector(context: Context) -> Iterator[Observation]:
+        for candidate in context.judged:
+            try:
+                yield from (replace(each, candidate=candidate.label) for each in collect(context, candidate))
+            except NotYet:
+                yield Fact("not-gathered", candidate=candidate.label)
+
+    return collector

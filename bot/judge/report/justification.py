@@ -1,0 +1,196 @@
+"""The few sentences that say what decided between first and second."""
+
+from judge.prose import code, count, headed, listing, name, names
+from judge.ranking.composite import scores_of
+from judge.types.verdict import RankedScorecard, Standing, Verdict
+
+_STATES = {
+    Standing.FAILING: "is failing",
+    Standing.ERROR: "could not be judged",
+    Standing.DISQUALIFIED: "is disqualified",
+}
+
+
+def justify(verdict: Verdict) -> str:
+    rows = verdict.ranking
+    if not rows:
+        return "There is no candidate to judge."
+    if verdict.base_problem:
+        return f"{verdict.base_problem}."
+    if verdict.recommended is None:
+        parts = _nobody(rows)
+    elif verdict.tied:
+        parts = _tie(rows[: len(verdict.tied)], verdict)
+    elif len(rows) == 1:
+        parts = _alone(rows[0], verdict)
+    else:
+        parts = _first_and_second(rows[0], rows[1], verdict)
+    return " ".join(filter(None, parts))
+
+
+def _state(row: RankedScorecard) -> str:
+    return headed(f"{name(row.label)} {_STATES[row.standing]}", row.summary)
+
+
+def _nobody(rows: tuple[RankedScorecard, ...]) -> list[str]:
+    if len(rows) == 1:
+        return [_state(rows[0])]
+    judged = any(row.standing is not Standing.ERROR for row in rows)
+    return ["No candidate is eligible." if judged else "No candidate could be judged.", *map(_state, rows[:2])]
+
+
+def _record(row: RankedScorecard, verdict: Verdict) -> str:
+    """What an eligible candidate has shown, as a predicate."""
+    if verdict.subject.kind == "problem" and row.tests_total:
+        return f"passes {row.tests_passed:,} of {count(row.tests_total, 'case')}"
+    if row.tests_total and row.tests_passed == row.tests_total:
+        return "breaks no test"
+    return f"passes {row.tests_passed:,} of the base's {count(row.tests_total, 'test')}" if row.tests_total else ""
+
+
+def _proofs(row: RankedScorecard, verdict: Verdict) -> list[str]:
+    return [
+        line.test for line in verdict.matrix if line.counted and line.shows == "fix" and row.label in line.passed_by
+    ]
+
+
+def _alone(row: RankedScorecard, verdict: Verdict) -> list[str]:
+    proof = _proofs(row, verdict)
+    facts = [_record(row, verdict), _passes(proof) if proof and verdict.subject.kind != "problem" else ""]
+    parts = [f"{name(row.label)} {' and '.join(filter(None, facts)) or 'is eligible'}."]
+    if scores := scores_of(row):
+        weakest = min(scores, key=lambda dimension: scores[dimension])
+        lowest = f", and is weakest on {_spoken(weakest)} ({scores[weakest]:.1f} of 5)"
+        parts.append(f"It scores {row.composite:.1f}{lowest if len(set(scores.values())) > 1 else ''}.")
+    return parts
+
+
+def _tie(tied: tuple[RankedScorecard, ...], verdict: Verdict) -> list[str]:
+    first = tied[0]
+    everyone = names((row.label for row in tied), 6)
+    if first.fingerprint and all(row.fingerprint == first.fingerprint for row in tied):
+        return [f"{everyone} tie: they make the same change, so {name(first.label)} is as good as any."]
+    rival = next(row for row in tied[1:] if not row.fingerprint or row.fingerprint != first.fingerprint)
+    if first.convergence > rival.convergence:
+        choice = f"{name(first.label)} is named because it is the most like its rivals."
+    elif (first.composite or 0) > (rival.composite or 0):
+        choice = f"{name(first.label)} is named for its higher composite."
+    else:
+        choice = f"Naming {name(first.label)} is an arbitrary choice."
+    if all(scores_of(row) == scores_of(first) for row in tied):
+        return [f"{everyone} tie, with the same score on every dimension.", choice]
+    unlike = next(row for row in tied if scores_of(row) != scores_of(first))
+    how = f"at {first.composite:.1f}" if verdict.scoring == "weighted" else f"under {code(verdict.scoring)}"
+    return [f"{everyone} tie {how}.", _trade(first, unlike, verdict, name(first.label)), choice]
+
+
+def _first_and_second(first: RankedScorecard, second: RankedScorecard, verdict: Verdict) -> list[str]:
+    winner = name(first.label)
+    if second.standing is not Standing.ELIGIBLE:
+        record = _record(first, verdict)
+        only = f"Only {winner} is eligible{f', and it {record}' if record else ''}."
+        return [only, _state(second), _trade(first, second, verdict, winner)]
+    if cause := _by_tests(first, second, verdict) or _by_model(first, second, verdict):
+        return [cause, _trade(first, second, verdict, "It")]
+    ours, theirs = first.composite or 0, second.composite or 0
+    if verdict.scoring != "weighted":
+        lead = f"{winner} comes before {name(second.label)} under {code(verdict.scoring)}"
+        if verdict.scoring == "consensus":
+            lead += ", which looks only at likeness to rivals and size"
+        elif first.convergence > second.convergence:
+            lead += ", and is more like its rivals"
+        return [f"{lead}.", _trade(first, second, verdict, "It")]
+    if ours == theirs:
+        lead = f"{winner} scores higher than {name(second.label)} before the cap of {ours:g}"
+    else:
+        lead = f"{winner} scores {ours:.1f}, against {theirs:.1f} for {name(second.label)}"
+        lead += ", which is capped there" if second.cap == theirs else ", so it is close" if ours - theirs < 1 else ""
+    shared = sorted(set(_proofs(first, verdict)) & set(_proofs(second, verdict)))
+    both = f"Both pass {listing([code(test, 80) for test in shared], 1)}, unlike the base." if shared else ""
+    return [f"{lead}.", _trade(first, second, verdict, "It"), both if verdict.subject.kind != "problem" else ""]
+
+
+def _tests(tests: list[str]) -> str:
+    return listing([code(test, 80) for test in tests], 2)
+
+
+def _passes(tests: list[str]) -> str:
+    unique = sorted(set(tests))
+    return f"passes {_tests(unique)}, which {'fail' if unique[1:] else 'fails'} on the base"
+
+
+def _by_tests(first: RankedScorecard, second: RankedScorecard, verdict: Verdict) -> str:
+    """The step of the fixed order that separates the two, if one does."""
+    winner, loser = name(first.label), name(second.label)
+    apart = [row for row in verdict.matrix if first.label in row.passed_by and second.label not in row.passed_by]
+    if second.placed_by == "acceptance":
+        passed = count(first.acceptance_passed, "acceptance test")
+        fewer = f"only {second.acceptance_passed:,}" if second.acceptance_passed else "none"
+        return f"{winner} passes {passed}, and {loser} {fewer}."
+    if second.placed_by == "demotion":
+        return headed(f"{winner} comes first because {loser} is marked down", _demotion(first, second))
+    if second.placed_by != "behaviour":
+        return ""
+    tests = sorted({row.test for row in apart if row.counted})
+    if not tests:
+        extra = len(set(first.behaviour) - set(second.behaviour))
+        return f"{winner} passes every counted test that {loser} passes, and {extra:,} more."
+    if verdict.subject.kind == "problem":
+        return f"{winner} passes {_tests(tests)}, and {loser} does not."
+    by_kind = {
+        kind: sorted({row.test for row in apart if row.counted and row.shows == kind}) for kind in ("fix", "guard")
+    }
+    if by_kind["fix"]:
+        return f"{winner} {_passes(by_kind['fix'])} and on {loser}."
+    if by_kind["guard"]:
+        return f"{winner} still passes {_tests(by_kind['guard'])}, and {loser} no longer does."
+    return f"{winner} changes the outcome of the issue's {_tests(tests)}; {loser} does not, or raises."
+
+
+def _demotion(first: RankedScorecard, second: RankedScorecard) -> str:
+    """A note that holds the gate is the cause of a demotion; failing that, one that the winner does not have."""
+    own = [note for note in second.notes if note.holds] + [
+        note for note in second.notes if note.flag not in first.flags
+    ]
+    return own[0].text if own else ""
+
+
+def _by_model(first: RankedScorecard, second: RankedScorecard, verdict: Verdict) -> str:
+    """The model's part, where it had one in this order."""
+    if not verdict.review:
+        return ""
+    winner, loser = name(first.label), name(second.label)
+    listens = verdict.scoring in ("copeland", "elo", "ensemble")
+    level = first.method_score == second.method_score
+    tests = [t.name for t in verdict.review.tests if first.label in t.passed_by and second.label not in t.passed_by]
+    if tests and (listens or level):
+        return f"{winner} passes {_tests(tests)}, which the model wrote and {loser} does not pass."
+    preferred = any(
+        entry.winner == first.label and second.label in (entry.first, entry.second)
+        for entry in verdict.review.comparisons
+    )
+    if preferred and listens:
+        return f"{winner} comes before {loser} under {code(verdict.scoring)}, which counts the model's vote for it."
+    return ""
+
+
+def _spoken(dimension: str) -> str:
+    return dimension.replace("_", " ")
+
+
+def _leads(row: RankedScorecard, other: RankedScorecard, verdict: Verdict) -> str:
+    """The dimensions on which `row` is better, the weightiest lead first."""
+    ours, theirs = scores_of(row), scores_of(other)
+    ahead = [dimension for dimension in ours if ours[dimension] > theirs.get(dimension, ours[dimension])]
+    ahead.sort(key=lambda dimension: verdict.weights[dimension] * (theirs[dimension] - ours[dimension]))
+    described = []
+    for dimension in ahead:
+        digits = 2 if f"{ours[dimension]:.1f}" == f"{theirs[dimension]:.1f}" else 1
+        described.append(f"{_spoken(dimension)} ({ours[dimension]:.{digits}f} to {theirs[dimension]:.{digits}f})")
+    return listing(described, len(described))
+
+
+def _trade(first: RankedScorecard, second: RankedScorecard, verdict: Verdict, subject: str) -> str:
+    ahead, behind = _leads(first, second, verdict), _leads(second, first, verdict)
+    clauses = [ahead and f"{subject} leads on {ahead}", behind and f"{name(second.label)} is better on {behind}"]
+    return f"{'; '.join(filter(None, clauses))}." if ahead or behind else ""

@@ -1,0 +1,210 @@
+"""Scorecards and the verdict. These fields are the saved JSON: add to them, never rename or remove."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from judge.types.analysis import Finding
+from judge.types.contest import Origin, Subject
+from judge.types.facts import Fact
+
+SCHEMA_VERSION = 1
+DEFAULT_WEIGHTS = {"correctness": 40.0, "complexity": 20.0, "readability": 15.0, "edge_cases": 15.0, "security": 10.0}
+DIMENSIONS = tuple(DEFAULT_WEIGHTS)
+
+Confidence = Literal["proven", "likely", "thin"]
+PlacedBy = Literal["tie", "standing", "acceptance", "demotion", "behaviour", "method"]
+GateState = Literal["success", "failure", "pending", "error"]
+
+
+class Standing(StrEnum):
+    """Best first."""
+
+    ELIGIBLE = "eligible"
+    FAILING = "failing"
+    ERROR = "error"
+    DISQUALIFIED = "disqualified"
+
+
+@dataclass(frozen=True)
+class Score:
+    """0 to 5, or None where the contest has no evidence for the dimension."""
+
+    score: float | None
+    rationale: str
+    # The score without what only rivals' uncorroborated tests or likeness say, where that is higher.
+    # The gate falls back on it, so that no single rival can shut another's gate.
+    unopposed: float | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """The sentence behind a flag."""
+
+    flag: str
+    text: str
+    holds: bool = False  # the gate waits for a maintainer's approval of this head
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorecard:
+    """All that ranking may know of one candidate."""
+
+    label: str
+    standing: Standing
+    dimensions: dict[str, Score]
+    summary: str = ""  # a few words for the table; for any standing but eligible, the cause and the remedy
+    tests_passed: int = 0  # of the tests that pass on the base, or of a problem's cases
+    tests_total: int = 0
+    flags: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    notes: tuple[Note, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    log: str = ""  # the end of the output, where a set-up or run broke
+    cap: float | None = None  # the composite's ceiling; a note says why
+    acceptance_passed: int = 0
+    demotion: int = 0  # within one standing and acceptance count, a higher value ranks strictly lower
+    behaviour: tuple[str, ...] = ()  # the counted tests that it passes; a strict subset ranks strictly lower
+    confidence: Confidence = "thin"  # how far the evidence bears this candidate out
+    check: str = ""  # the one thing that a reviewer should check by hand
+    convergence: float = 0.0  # 0 to 1: how central its change is among its rivals
+    fingerprint: str = ""  # equal for copies of one change, whatever their comments, formatting and tests
+    lines_changed: int = 0
+    line_similarity: dict[str, float] = field(default_factory=dict)  # by rival: Jaccard index of (path, added line)
+    origin: Origin = field(default_factory=Origin)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankedScorecard(Scorecard):
+    rank: int
+    composite: float | None
+    method_score: float | None = None
+    gate: bool | None = None
+    gate_state: GateState | None = None
+    gate_reason: str = ""
+    gate_cause: Fact | None = None
+    placed_by: PlacedBy = "tie"  # what puts it below the row before it
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatrixRow:
+    """A new test or an example, and who passes it."""
+
+    test: str
+    author: str  # a candidate's label; empty for the maintainer's tests and the issue's examples
+    kind: str = "test"  # or "acceptance" or "example"
+    passed_by: tuple[str, ...] = ()
+    failed_by: tuple[str, ...] = ()
+    # "fix": the base fails it. "guard": the base passes it. "change": an example with no right answer, which is
+    # "passed" by changing its outcome.
+    shows: Literal["fix", "guard", "change"] = "fix"
+    counted: bool = True  # False where it is tied to its author's private names or wording
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure:
+    """How one project was run."""
+
+    project: str = ""
+    sandbox: str
+    image: str = ""
+    network: bool = False
+    setup: str = ""
+    test: str = ""
+    chosen: bool = False  # the judge picked the commands
+    base_passed: int = 0
+    base_failed: int = 0
+    base_skipped: int = 0
+    new_tests: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoresheet:
+    """Scoring's result for a whole contest."""
+
+    problem: str
+    cards: tuple[Scorecard, ...]
+    subject: Subject = field(default_factory=Subject)
+    procedures: tuple[Procedure, ...] = ()
+    matrix: tuple[MatrixRow, ...] = ()
+    facts: tuple[Fact, ...] = ()  # about the base or the whole contest
+    remarks: tuple[str, ...] = ()  # sentences about the contest: who alone handles what, complementary rivals
+    warnings: tuple[str, ...] = ()  # sentences that qualify the whole verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Override:
+    """A maintainer's word on one head: a replaced score, or with no `dimension` a waived gate."""
+
+    label: str
+    by: str
+    reason: str
+    dimension: str | None = None
+    score: float | None = None
+    original: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """A model's opinion of two candidates; no `winner` is a tie. `reason` is the model's raw text."""
+
+    first: str
+    second: str
+    winner: str | None
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelTest:
+    """A test that a model wrote and the sandbox verified."""
+
+    name: str
+    source: str
+    passed_by: tuple[str, ...]
+    failed_by: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelReview:
+    model: str
+    comparisons: tuple[Comparison, ...] = ()
+    tests: tuple[ModelTest, ...] = ()
+    calls: int = 0
+    tokens: int = 0
+    problems: tuple[str, ...] = ()  # sentences, one for each kind of call that was lost
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    schema_version: int = SCHEMA_VERSION
+    problem: str
+    scoring: str
+    recommended: str | None
+    justification: str
+    ranking: tuple[RankedScorecard, ...]
+    tied: tuple[str, ...] = ()  # everyone who shares the recommended candidate's rank, if anyone does
+    confidence: Confidence | None = None
+    weights: dict[str, float] = field(default_factory=lambda: dict(DEFAULT_WEIGHTS))
+    judgments: dict[str, float] = field(default_factory=dict)  # AHP's, as in the settings
+    min_score: float | None = None
+    require_recommended: bool = False
+    require_approval: bool = True
+    explanation: str = ""  # the ranking method's own sentence
+    agreement: str = ""  # whether the methods agree, and the smallest change of weights that changes the winner
+    winners: dict[str, str | None] = field(default_factory=dict)  # by method
+    head_to_head: dict[str, dict[str, int]] = field(default_factory=dict)  # Copeland's: +1, 0 or -1
+    overrides: tuple[Override, ...] = ()
+    review: ModelReview | None = None
+    subject: Subject = field(default_factory=Subject)
+    procedures: tuple[Procedure, ...] = ()
+    matrix: tuple[MatrixRow, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    remarks: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    judge_version: str = ""
+
+    @property
+    def base_problem(self) -> str:
+        """Why the base cannot be tested, so that nobody could be judged."""
+        broken = ("base-does-not-run", "base-tests-broken")
+        return next((row.summary for row in self.ranking if any(fact.id in broken for fact in row.facts)), "")
