@@ -209,7 +209,11 @@ def test_loose_links_meet_but_never_at_a_closed_issue(hub, discover):
         assert list(routes(discover(events.pull_request(hub, number)))) == [f"#{number}"]
 
 
-@pytest.mark.parametrize("refused", [*({name} for name in sorted(OPTIONAL_FIELDS)), set(OPTIONAL_FIELDS)], ids="+".join)
+@pytest.mark.parametrize(
+    "refused",
+    [*({name} for name in sorted(OPTIONAL_FIELDS)), set(OPTIONAL_FIELDS)],
+    ids=lambda fields: "+".join(sorted(fields)),
+)
 def test_rivals_meet_whatever_optional_field_is_refused(hub, discover, refused):
     hub.refused = refused
     hub.items[1].linked_branches = ["1-a-bug"]

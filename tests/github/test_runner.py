@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from judge.github.runner import MAX_ANNOTATIONS, Log, write_outputs
 from judge.types.analysis import Finding
-from judge.types.verdict import Row, Standing
+from judge.types.verdict import RankedScorecard, Standing
 
 TOKEN = "ghs_canaryToken0123456789"
 PIECES = ["::", ":", "##[", "#", "[", "error", "add-mask", "\r", "\n", "\u2028", "\x85", " ", "`", "%0A", ",", TOKEN]
@@ -25,7 +25,9 @@ def printed(write):
 
 
 def row(*findings, label="#2"):
-    return Row(label=label, standing=Standing.ELIGIBLE, dimensions={}, rank=1, composite=1, findings=findings)
+    return RankedScorecard(
+        label=label, standing=Standing.ELIGIBLE, dimensions={}, rank=1, composite=1, findings=findings
+    )
 
 
 @given(HOSTILE)

@@ -10,7 +10,7 @@ import pytest
 from judge.app.session import gather_shard, judge_contest
 from judge.git import Repository
 from judge.settings import Settings
-from judge.sources.branches import candidates
+from judge.sources.branches import local_candidates
 from judge.sources.contest import build_contest
 from judge.types.contest import Subject
 from tests.support import durations as d
@@ -32,7 +32,7 @@ class World:
 
     def contest(self, labels=tuple(RIVALS)):
         subject = Subject(base="main", base_commit=self.repository.resolve("main"))
-        found = candidates(self.repository, self.repo.path, labels)
+        found = local_candidates(self.repository, self.repo.path, labels)
         return build_contest(
             self.repository, title="Units", issue_text=d.ISSUE, subject=subject, candidates=found, settings=SETTINGS
         )
