@@ -8,6 +8,7 @@ this only repositories that you trust.
 import argparse
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -51,8 +52,15 @@ def commits_to_replay(clone: Path) -> Iterator[tuple[str, list[str]]]:
             yield commit, tests
 
 
+def copy(source: Path, target: Path, *options: str) -> None:
+    """A fresh clone, which need not download the submodules that its source has."""
+    git(source, "clone", "-q", *options, source, target)
+    if (source / ".git/modules").is_dir():
+        shutil.copytree(source / ".git/modules", target / ".git/modules")
+
+
 def make_branches(clone: Path, commit: str, tests: list[str], repo: Path) -> None:
-    git(clone, "clone", "-q", "--no-checkout", clone, repo)
+    copy(clone, repo, "--no-checkout")
     git(repo, "branch", BASE, f"{commit}^")
     git(repo, "branch", REAL, commit)
     git(repo, "checkout", "-q", "-f", "-b", TESTS_ONLY, BASE)
@@ -89,7 +97,7 @@ def by_hand(repo: Path, branch: str, downloads: Path) -> dict:
     with tempfile.TemporaryDirectory(prefix="history-") as scratch:
         tree, home = Path(scratch, "tree"), Path(scratch, "home")
         home.mkdir()
-        git(repo, "clone", "-q", "--branch", branch, repo, tree)
+        copy(repo, tree, "--branch", branch)
         subprocess.run(["git", "-C", tree, "submodule", "update", "--init", "--recursive"], capture_output=True)
         paths = frozenset(path for path in git(tree, "ls-files", "-z").split("\0") if (tree / path).is_file())
         files = ProjectFiles(
