@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 _TOKEN = re.compile(
     r"""(?P<skip>[ \t]+|\\\n|\#[^\n]*|\d*(?:>>|[<>]&?)[ \t]*[^\s;&|()<>]+)
@@ -19,6 +20,11 @@ _LAUNCHERS = frozenset(
 _NOT_A_LAUNCH = frozenset({"install", "add", "pip", "remove", "sync"})
 _NEVER_SPLIT = frozenset({"exec", "exit", "return", "trap", "if", "for", "while", "until", "case"})
 _PASSES_ON = re.compile("|".join([*sorted(_LAUNCHERS), r"run|node|python[\d.]*|(?:ba)?sh"]))
+# A launcher's option with its value, which is not the program.
+_LAUNCH_VALUE = re.compile(
+    r"(?:-[rWX]|--(?:require|import|(?:experimental-)?loader|env-file|conditions|package|reporter|include|exclude"
+    r"|source|omit|rcfile|with|python|extra|group|filter)) .*|(?:timeout|-[np]) [\d.]+[smh]?"
+)
 _HAS_SUBCOMMANDS = frozenset({"go", "make", "npm", "cargo", "ruff", "git", "coverage"})
 
 
@@ -143,6 +149,7 @@ def chain(script: str) -> tuple[str, list[str]]:
 def program_of(command: str) -> str:
     """What a person would call a command: `eslint` for `npx eslint .`, `lint.sh` for `sh lint.sh`."""
     words = [word.strip("\"'(){}") for word in command.split() if not _ASSIGNMENT.match(word)]
+    words = [word for before, word in pairwise(["", *words]) if not _LAUNCH_VALUE.fullmatch(f"{before} {word}")]
     words = [word for word in words if word and not word.startswith("-")]
     while len(words) > 1 and _PASSES_ON.fullmatch(words[0].rpartition("/")[2]) and words[1] != "report":
         words.pop(0)
