@@ -20,7 +20,7 @@ from judge.types.facts import Fact
 from judge.types.runs import Case, Run, RunSpec
 
 MOST_TO_LOCATE = 50  # with more, running the whole suite again is as quick
-_TRIES_IF_FLAKY, _TRIES_IF_DOUBTED = 7, 3
+TRIES_IF_FLAKY, _TRIES_IF_DOUBTED = 7, 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def base_tests(context: Context, candidate: CandidateFiles) -> BaseTests:
     so_far(_tried_twice, context, context.judged)
     found, flaky = _tried_twice(context, candidate), context.runs.flaky
     steady = shaky = [case for case in found.lost if case.id in flaky or case in found.doubted]
-    for attempt in range(2, _TRIES_IF_FLAKY + 1):
+    for attempt in range(2, TRIES_IF_FLAKY + 1):
         if steady and (attempt <= _TRIES_IF_DOUBTED or any(case.id in flaky for case in steady)):
             files = files_of(context, steady) if found.doubted.isdisjoint(steady) else ()
             lost_on_base, recovered = _on_both(context, candidate, steady, files, attempt)

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from judge.analysis.logs import cause_in
-from judge.evidence.base_tests import base_tests
+from judge.evidence.base_tests import TRIES_IF_FLAKY, base_tests
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import about, breakdown, failed, family, passed
-from judge.evidence.context import Context, each_candidate
+from judge.evidence.context import Context, each_candidate, once, so_far
 from judge.evidence.own_tests import own_run, own_tests
 from judge.evidence.runs import again
 from judge.languages.steps import only_checks
@@ -37,6 +37,32 @@ def _unexplained(run: Run, base: Run) -> list[Step]:
     return [step for step in run.steps if step.name in _failed_steps(run, base) and not (step.reported and explained)]
 
 
+def _settled(context: Context, candidate: CandidateFiles) -> set[str]:
+    """The tests whose failure the base's form of the suite has accounted for."""
+    found = base_tests(context, candidate)
+    excused = (case for fact in found.facts if fact.id == "flaky" for case in fact.tests)
+    return {case.id for case in (*found.lost, *excused)} | context.baseline.superseded
+
+
+@once
+def _failed_twice(context: Context, candidate: CandidateFiles) -> list[Case]:
+    if base_tests(context, candidate).run is None:
+        return []
+    red, known = _newly_failing(own_tests(context, candidate).run, context.baseline.run), _settled(context, candidate)
+    return context.runs.confirm(own_run(context.runs, candidate), (case for case in red if case.id not in known))
+
+
+def _steady(context: Context, candidate: CandidateFiles) -> list[Case]:
+    """A test that flipped anywhere in the contest counts only if this tree fails it every time."""
+    so_far(_failed_twice, context, context.judged)
+    runs, steady = context.runs, _failed_twice(context, candidate)
+    for attempt in range(2, TRIES_IF_FLAKY + 1):
+        if any(case.id in runs.flaky for case in steady):
+            run = runs.need(again(own_run(runs, candidate), attempt))
+            steady = [case for case in steady if not passed(run.by_id.get(case.id))]
+    return steady
+
+
 @each_candidate
 def own_ci(context: Context, candidate: CandidateFiles) -> Iterator[Fact | Counts]:
     runs, baseline, base = context.runs, context.baseline, context.baseline.run
@@ -47,7 +73,7 @@ def own_ci(context: Context, candidate: CandidateFiles) -> Iterator[Fact | Count
     spec, first = own_run(runs, candidate), own.run
     red = _newly_failing(first, base)
     yield from about("needs-acceptance", (case for case in red if case.id in baseline.superseded))
-    known = {case.id for case in found.lost} | baseline.superseded | runs.flaky
+    known = _settled(context, candidate)
     failing = [case for case in red if case.id not in known]
     # A flaky failure may hide a missed coverage floor behind the same exit code.
     hidden = red and all(case.id in runs.flaky for case in red) and _failed_steps(first, base)
@@ -60,8 +86,9 @@ def own_ci(context: Context, candidate: CandidateFiles) -> Iterator[Fact | Count
     if cause := breakdown(run):
         yield cause
         return
-    steady = runs.confirm(spec, failing)
-    yield from about("flaky", (case for case in failing if case not in steady))
+    steady = _steady(context, candidate)
+    yield from about("flaky", flaky := [case for case in failing if case not in steady])
+    known |= {case.id for case in flaky}
     steady = [c for c in _newly_failing(run, base) if c.id not in known and not passed(first.by_id.get(c.id))]
     yield from about("fails-own-test", (case for case in steady if case.id in own.new))
     yield from about("red-once-merged", (case for case in steady if case.id not in own.new))
