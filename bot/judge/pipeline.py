@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from judge.analysis import analyse
@@ -10,7 +11,8 @@ from judge.evidence.assembly import assemble
 from judge.evidence.planner import Plan, Planner
 from judge.evidence.planted import plant
 from judge.evidence.trial import new_cases, trial_runs
-from judge.types.contest import Contest
+from judge.types.analysis import Analysis
+from judge.types.contest import Contest, FileChange
 from judge.types.evidence import Evidence
 from judge.types.runs import Run, RunSpec
 
@@ -28,6 +30,16 @@ class Pipeline:
     execute: Execute | None  # None judges from `runs` alone
     runs: dict[str, Run] = field(default_factory=dict)
     specs: dict[str, RunSpec] = field(default_factory=dict)
+    analyse: Callable[[Sequence[Sequence[FileChange]]], list[Analysis]] = analyse
+
+    @cached_property
+    def _analyses(self) -> list[Analysis]:
+        wanted = [spec for planner in self.planners for spec in planner.plan(self.runs).wanted]
+        # The analysers read while the base's tests run, but never beside a planner: `ast` is not safe across threads.
+        with ThreadPoolExecutor(1) as pool:
+            analyses = pool.submit(self.analyse, [merged.changes for merged in self.contest.candidates])
+            self._carry_out(wanted)
+        return analyses.result()
 
     def _carry_out(self, wanted: Sequence[RunSpec]) -> bool:
         if not wanted or self.execute is None:
@@ -44,12 +56,8 @@ class Pipeline:
         return plans
 
     def evidence(self, sandbox: Callable[[], str], network: bool) -> Evidence:
-        wanted = [spec for planner in self.planners for spec in planner.plan(self.runs).wanted]
-        # The analysers read while the base's tests run, but never beside a planner: `ast` is not safe across threads.
-        with ThreadPoolExecutor(1) as pool:
-            analyses = pool.submit(analyse, [merged.changes for merged in self.contest.candidates])
-            self._carry_out(wanted)
-        return assemble(self.contest, self.gather(), analyses.result(), sandbox(), network)
+        analyses = self._analyses
+        return assemble(self.contest, self.gather(), analyses, sandbox(), network)
 
     def example_test(self) -> tuple[str, str] | None:
         context = self.planners[0].plan(self.runs).context

@@ -141,7 +141,7 @@ def test_a_candidates_address_is_never_used_and_what_cannot_be_had_is_named(repo
 
 
 def test_a_private_submodule_and_lfs_content_are_named_with_changes_to_them(repo, borrow, tmp_path):
-    repo.commit({"big.bin": POINTER % "aa", "notes": "About " + POINTER})
+    repo.commit({"big.bin": POINTER % "aa", "notes": "About " + POINTER, ".gitattributes": "*.bin filter=lfs\n"})
     link(repo, "private", "1" * 40, f"file://me:hunter2@{tmp_path}/absent")
     relink(repo, "bump", "private", "2" * 40)
     repo.branch("data", {"big.bin": POINTER % "bb"})

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from judge.analysis import analyse
 from judge.analysis.secrets import secret_values
 from judge.app.llm import open_model
 from judge.cache import Cache
@@ -21,6 +22,7 @@ from judge.pipeline import Pipeline
 from judge.prose import code
 from judge.report.scorecards import scoresheet
 from judge.report.verdicts import decide
+from judge.runner.analyses import cached_analyses
 from judge.runner.executor import Executor, Secrets
 from judge.runner.shards import Shard, encode_shard, read_shards
 from judge.runner.trees import Trees
@@ -78,6 +80,7 @@ def _planners(
         contest.base_paths,
         partial(repository.read, contest.subject.base_commit),
         partial(repository.search, contest.subject.base_commit),
+        partial(repository.lines, contest.subject.base_commit),
     )
     contained = settings.sandbox == "container" or (prefer_container and settings.sandbox == "auto")
     return [
@@ -137,9 +140,8 @@ def open_session(
             timeout=settings.timeout,
             progress=progress,
         )
-        yield Session(
-            Pipeline(contest, planners, executor), lambda: next((s.name for s in sandboxes.values()), ""), workspaces
-        )
+        pipeline = Pipeline(contest, planners, executor, analyse=partial(cached_analyses, cache) if cache else analyse)
+        yield Session(pipeline, lambda: next((s.name for s in sandboxes.values()), ""), workspaces)
 
 
 def _from_shards(

@@ -1,11 +1,13 @@
 """The base's files, and which of them a reported test comes from."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from judge.languages import language_of, role_of
+from judge.languages.layout import IMPORT_WORDS
 from judge.languages.protocol import Definition
 from judge.types.contest import Blob, Role
 from judge.types.runs import Case
@@ -50,13 +52,31 @@ class BaseFiles:
     paths: frozenset[str]
     read: Callable[[str], Blob | None]
     search: Callable[[str], frozenset[str]] = lambda _: frozenset()  # the files that match a regular expression
+    lines: Callable[[Sequence[str]], Iterable[tuple[str, str]]] = lambda _: ()  # with any of some words, and where
     _located: dict[str, Located | None] = field(default_factory=dict)
+    _importers: dict[tuple[str, ...], frozenset[str]] = field(default_factory=dict)
 
     @cached_property
     def test_paths(self) -> tuple[str, ...]:
         roles = {path: role_of(path) for path in self.paths if language_of(path)}
         wanted = (Role.TEST, Role.TEST_SUPPORT)
         return tuple(path for role in wanted for path in sorted(roles) if roles[path] is role)
+
+    @cached_property
+    def _imports(self) -> dict[str, str]:
+        """By file, what follows a word that may start an import. One pass over the tree serves every question."""
+        found, start = defaultdict(list), re.compile(rf"(?:{'|'.join(IMPORT_WORDS)})\b", re.ASCII)
+        for path, line in self.lines(IMPORT_WORDS):
+            if match := start.search(line):
+                found[path].append(line[match.end() :])
+        return {path: "\n".join(rests) for path, rests in found.items()}
+
+    def importers(self, *modules: str) -> frozenset[str]:
+        """The files that may import any of these modules."""
+        if modules not in self._importers:
+            named = re.compile(rf"\b(?:{'|'.join(map(re.escape, modules))})\b", re.ASCII)
+            self._importers[modules] = frozenset(path for path, text in self._imports.items() if named.search(text))
+        return self._importers[modules]
 
     def locate(self, case: Case) -> Located | None:
         if case.id not in self._located:

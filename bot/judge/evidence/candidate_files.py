@@ -8,7 +8,6 @@ from functools import cached_property
 from judge.evidence.base_files import BaseFiles, definitions_in
 from judge.evidence.suites import covers, own_suite
 from judge.languages import language_of, role_of, role_of_change, runner_settings, shadows_runner
-from judge.languages.layout import importing
 from judge.languages.protocol import Definition, Vocabulary
 from judge.types.contest import Blob, FileChange, MergedCandidate, Role
 from judge.types.runs import Overlay, Suite, digest, overlay_digest, written
@@ -160,7 +159,7 @@ class CandidateFiles:
                 return True
             stem = change.path.rpartition("/")[2].partition(".")[0]
             loses_lines = change.removed or not change.after
-            if loses_lines and "test" in stem and stem not in ("test", "tests") and self.base.search(importing(stem)):
+            if loses_lines and "test" in stem and stem not in ("test", "tests") and self.base.importers(stem):
                 return True
         return False
 

@@ -6,7 +6,7 @@ be laid over the tree by a sandbox. Every `.git` borrows the base's history from
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -37,9 +37,9 @@ _SHA256 = "[extensions]\n\tobjectformat = sha256\n"
 
 @dataclass(frozen=True)
 class Checkout:
-    """What one tree holds. `shared` is where its jobs find the history."""
+    """What one tree holds. `shared` says where its jobs find the history, and may wait for that to be packed."""
 
-    shared: str
+    shared: Callable[[], str]
     files: Mapping[str, Entry] = field(default_factory=dict)
     index: bytes = b""
     modules: Mapping[str, "Checkout"] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Checkouts:
         for repository, commit in self._bases.items():
             pack(repository, self._history(repository, commit).objects, folder)
 
-    def write_base(self, folder: Path, shared: str) -> Checkout:
+    def write_base(self, folder: Path, shared: Callable[[], str]) -> Checkout:
         folder.mkdir()
         return self._write_commit(self._repository, self._base, Checkout(shared), folder)[0]
 
@@ -101,7 +101,7 @@ class Checkouts:
         after, _, removed = self._write_files(repository, changes, before, folder)
         history, base = self._history(repository, commit), self._bases.get(repository)
         if not before.index:
-            _initialise(folder / ".git", before.shared, repository.object_format)
+            _initialise(folder / ".git", before.shared(), repository.object_format)
         if commit != base:
             shared = set(self._history(repository, base).objects if base else ())
             pack(repository, (each for each in history.objects if each not in shared), folder / ".git/objects")

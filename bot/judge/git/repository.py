@@ -7,13 +7,14 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from judge.errors import InfrastructureError, InputError
 from judge.git.program import ask_checkout, call, complaint, environment
+from judge.git.reader import Reader
 from judge.git.remotes import Remote
 from judge.prose import code
 from judge.types.contest import Blob
@@ -70,6 +71,7 @@ class Repository:
         self._entries: dict[str, dict[str, Entry]] = {}
         self._found: dict[tuple[str, str], frozenset[str]] = {}
         self._blobs: dict[Entry, Blob] = {}
+        self._reader: Reader | None = None
 
     @classmethod
     def create(cls, folder: Path, checkout: Path | None = None, object_format: str = "sha1") -> Self:
@@ -123,6 +125,8 @@ class Repository:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._reader:
+            self._reader.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _run(
@@ -133,8 +137,11 @@ class Repository:
         env: Mapping[str, str] | None = None,
         timeout: float | None = None,
     ) -> subprocess.CompletedProcess[bytes]:
+        return call(arguments, self._variables(settings or {}) | dict(env or {}), stdin, timeout)
+
+    def _variables(self, settings: Mapping[str, str]) -> dict[str, str]:
         # Settings travel in the environment: a token among them is then in no file and no process list.
-        config = _SETTINGS | dict(settings or {})
+        config = _SETTINGS | dict(settings)
         variables = environment() | {
             "GIT_DIR": str(self.folder),
             "GIT_CONFIG_GLOBAL": os.devnull,
@@ -146,7 +153,7 @@ class Repository:
         }
         for index, (name, value) in enumerate(config.items()):
             variables |= {f"GIT_CONFIG_KEY_{index}": name, f"GIT_CONFIG_VALUE_{index}": value}
-        return call(arguments, variables | dict(env or {}), stdin, timeout)
+        return variables
 
     def git(self, *arguments: str | Path, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self._run(arguments, stdin, env=env)
@@ -313,6 +320,10 @@ class Repository:
 
     def read(self, tree: str, path: str) -> Blob | None:
         entry = self.entries(tree).get(path)
+        if entry and entry not in self._blobs and entry.mode != SUBMODULE:
+            reader = self._reader = self._reader or Reader(self._variables({}))
+            if (content := reader.read(entry.id, MAX_FILE_BYTES)) is not None:
+                self._blobs[entry] = Blob(entry.id, entry.mode, content, len(content))
         return self.blobs([entry])[entry] if entry else None
 
     def search(self, tree: str, pattern: str) -> frozenset[str]:
@@ -321,6 +332,11 @@ class Repository:
             found = os.fsdecode(self._run(["grep", "-lzIE", "-e", pattern, tree]).stdout).split("\0")
             self._found[tree, pattern] = frozenset(path.removeprefix(f"{tree}:") for path in found if path)
         return self._found[tree, pattern]
+
+    def lines(self, tree: str, words: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Each line of a text file that holds one of the words, with the file's path."""
+        found = os.fsdecode(self._run(["grep", "-zIF", *(f"-e{word}" for word in words), tree]).stdout)
+        return ((row[1].removeprefix(f"{tree}:"), row[2]) for row in re.finditer(r"([^\0]*)\0(.*)\n", found))
 
     def past_versions(self, commit: str, paths: Sequence[str], depth: int = 200) -> frozenset[str]:
         """The ids that these files had before each of their last changes."""

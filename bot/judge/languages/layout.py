@@ -4,6 +4,7 @@ import re
 
 from judge.types.contest import Role
 
+IMPORT_WORDS = ("import", "from", "require")
 _TEST_FOLDER = re.compile(
     r"(?:^(?:src/)?(?:test|spec)|^testing"
     r"|(?:^|/)(?:tests|Tests|(?:unit|integration)_?tests|__tests__|__snapshots__|__mocks__|testdata|src/test))/"
@@ -81,4 +82,4 @@ def is_test_tooling(path: str) -> bool:
 
 def importing(*modules: str) -> str:
     """A pattern for the lines that import any of these modules."""
-    return rf"(import|from|require)\b.*\b({'|'.join(map(re.escape, modules))})\b"
+    return rf"({'|'.join(IMPORT_WORDS)})\b.*\b({'|'.join(map(re.escape, modules))})\b"

@@ -51,6 +51,11 @@ def _as_run(completed: Completed, timeout: float, steps: Sequence[str] = (), *, 
     )
 
 
+def _shortness(spec: RunSpec) -> tuple[bool, bool, int]:
+    """A guess: only a whole suite has steps, and only a few new tests get a time limit of their own."""
+    return spec.timeout is not None, not spec.steps, 0 if spec.steps else -len(spec.test_files)
+
+
 @dataclass(frozen=True)
 class Secrets:
     """Masked as a run comes in, before any cut could leave half of one."""
@@ -93,7 +98,7 @@ class Executor:
         for spec in (spec for spec in specs if spec.key in results):
             self._log(spec, "from the cache")
         # The longest first, so that the short ones fill the gaps.
-        together = sorted(batches(s for s in pending if not s.alone), key=lambda batch: batch[0].timeout is not None)
+        together = sorted(batches(s for s in pending if not s.alone), key=lambda batch: _shortness(batch[0]))
         crowded = self._jobs > 1 and len(together) > 1
         unanswered = self._in_parallel(together, results, crowded)
         unanswered = self._in_parallel([[spec] for spec in unanswered if spec.batch], results, False) + [

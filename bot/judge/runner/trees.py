@@ -5,6 +5,7 @@ import stat
 import tempfile
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -33,13 +34,17 @@ class Trees:
 
     def base(self, sandbox: Sandbox, folder: Path) -> Checkout:
         """Write the base into a new folder."""
-        with self._activity.task():
-            with self._sharing:
-                if sandbox not in self._shared:
-                    history = Path(tempfile.mkdtemp(dir=self._repository.folder))
-                    self._checkouts.write_history(history)
-                    self._shared[sandbox] = sandbox.share(history)
-            return self._checkouts.write_base(folder, self._shared[sandbox])
+        checkouts = self._checkouts
+        with self._activity.task(), ThreadPoolExecutor(1) as pool:
+            return checkouts.write_base(folder, pool.submit(self._history_in, sandbox).result)
+
+    def _history_in(self, sandbox: Sandbox) -> str:
+        with self._sharing:
+            if sandbox not in self._shared:
+                history = Path(tempfile.mkdtemp(dir=self._repository.folder))
+                self._checkouts.write_history(history)
+                self._shared[sandbox] = sandbox.share(history)
+            return self._shared[sandbox]
 
     def change(self, before: Checkout, overlay: Overlay) -> tuple[Checkout, dict[str, File | None]]:
         """A tree with `overlay` in it, and the files that make it so."""

@@ -13,6 +13,10 @@ _REASON = "its content is in Git LFS, which the judge does not fetch"
 
 def pointers(repository: Repository, commit: str, prefix: str) -> Iterator[Missing]:
     entries = repository.entries(commit)
+    # Reading every small file takes a second in a large tree, and a checkout fetches only what attributes name.
+    attributes = repository.blobs(entry for path, entry in entries.items() if f"/{path}".endswith("/.gitattributes"))
+    if not any(b"filter=lfs" in blob.content for blob in attributes.values()):
+        return
     sizes = repository.sizes(set(entries.values()))
     small = repository.contents([entry.id for entry, size in sizes.items() if size <= _LONGEST_POINTER])
     for path, entry in entries.items():

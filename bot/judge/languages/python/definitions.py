@@ -185,8 +185,11 @@ def definitions(path: str, text: str) -> tuple[Definition, ...]:
 
 def defined_name(case: Case, path: str) -> str | None:
     # The runner's root may be above or below the tree's, so the module's name and the path share only their ends.
-    parts = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".").split(".")
-    reported = (case.classname or case.name).split(".")  # a module that failed to load has only a name
+    module = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    owner = case.classname or case.name  # a module that failed to load has only a name
+    if module.rpartition(".")[2] not in owner:
+        return None
+    parts, reported = module.split("."), owner.split(".")
     for length in range(len(reported), 0, -1):
         shared, classes = min(length, len(parts)), reported[length:]
         # A lower-case name that follows is a module in a package of the same name, not a class.
