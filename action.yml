@@ -30,6 +30,8 @@ inputs:
     description: Shell command that runs the tests and writes JUnit XML to $JUNIT_XML.
   test-some:
     description: Shell command that runs only the files in $JUDGE_TEST_FILES.
+  suite:
+    description: Which tests each candidate runs, `full` or `affected`; the recommended one runs them all.
   acceptance:
     description: "Tests that outrank all else: paths on the base, or a ref that adds them."
   timeout:

@@ -74,6 +74,8 @@ POLICY = {
     "unexercised": Rule("unexercised"),
     "unanalysed": Rule("unanalysed"),
     "incomplete": Rule("incomplete", holds=True),
+    "ran-affected": Rule("affected-tests"),
+    "ran-in-full": Rule("all-tests"),
     # About the base or the contest: warnings that cost nobody anything.
     "exit-code-only": Rule(),
     "base-tests-fail": Rule(),

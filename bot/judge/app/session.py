@@ -10,10 +10,12 @@ from pathlib import Path
 
 from judge.analysis import analyse
 from judge.analysis.secrets import secret_values
+from judge.app.leaders import leader, with_leader_in_full
 from judge.app.llm import open_model
 from judge.cache import Cache
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
+from judge.evidence.context import Scope
 from judge.evidence.planner import Planner
 from judge.evidence.suites import choose_suites
 from judge.files import decode
@@ -35,7 +37,7 @@ from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
 from judge.types.contest import Contest
 from judge.types.evidence import Evidence
 from judge.types.runs import Suite
-from judge.types.verdict import Override, Scoresheet, Verdict
+from judge.types.verdict import ModelReview, Override, Scoresheet, Verdict
 
 Progress = Callable[[str], None]
 
@@ -83,9 +85,9 @@ def _planners(
         partial(repository.lines, contest.subject.base_commit),
     )
     contained = settings.sandbox == "container" or (prefer_container and settings.sandbox == "auto")
-    return [
-        Planner(contest, suite, base, only) for suite in choose_suites(contest, base, settings, contained=contained)
-    ]
+    scope = Scope() if settings.suite == "affected" else None
+    suites = choose_suites(contest, base, settings, contained=contained)
+    return [Planner(contest, suite, base, only, scope) for suite in suites]
 
 
 @contextmanager
@@ -170,7 +172,7 @@ def judge_contest(
     shards: Sequence[Path] | None = None,
     keep: Callable[[Evidence], None] | None = None,
 ) -> Verdict:
-    """With `shards`, nothing runs. `keep` is handed the evidence before it is scored."""
+    """With `shards`, nothing runs. `keep` is handed the evidence."""
     model = open_model(settings)
     with ExitStack() as stack:
         if shards is None:
@@ -180,13 +182,22 @@ def judge_contest(
                 )
             )
             pipeline = session.pipeline
-            evidence = pipeline.evidence(session.sandbox_name, settings.test_network)
+
+            def scored() -> Scoresheet:
+                return scoresheet(pipeline.evidence(session.sandbox_name, settings.test_network))
+
+            def settled(sheet: Scoresheet, review: ModelReview | None) -> Scoresheet:
+                leader_of = partial(leader, settings=settings, overrides=overrides, review=review)
+                return with_leader_in_full(sheet, pipeline.planners[0].scope, leader_of, scored)
+
+            sheet = settled(scored(), None)
             if keep:
-                keep(evidence)
-            sheet = scoresheet(evidence)
+                keep(pipeline.evidence(session.sandbox_name, settings.test_network))
         else:
             pipeline, sheet = _from_shards(contest, repository, settings, prefer_container, shards)
         review = model(pipeline, repository, sheet) if model else None
+        if review and shards is None:
+            sheet = settled(sheet, review)
     return decide(sheet, settings, overrides=overrides, review=review)
 
 
@@ -201,6 +212,7 @@ def gather_shard(
 ) -> bytes:
     """One candidate's evidence, or everyone's."""
     labels = None if only is None else frozenset([only])
+    settings = replace(settings, suite="full")  # who leads is known only when the shards are put together
     with open_session(
         contest, repository, settings, trusted=False, prefer_container=prefer_container, progress=progress, only=labels
     ) as session:

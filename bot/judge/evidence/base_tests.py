@@ -11,10 +11,10 @@ from judge.evidence.base_files import locate
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import about, breakdown, failed, passed
 from judge.evidence.context import Context, once, so_far
-from judge.evidence.own_tests import own_run
+from judge.evidence.own_tests import own_results
 from judge.evidence.planted import PlantedTest, plant
 from judge.evidence.related import related_tests
-from judge.evidence.runs import again
+from judge.evidence.runs import again, needed
 from judge.prose import name
 from judge.types.facts import Fact
 from judge.types.runs import Case, Run, RunSpec
@@ -69,13 +69,12 @@ def base_tests(context: Context, candidate: CandidateFiles) -> BaseTests:
 
 @once
 def _tried_twice(context: Context, candidate: CandidateFiles) -> BaseTests:
-    own_spec = own_run(context.runs, candidate)
-    if (own := context.runs.get(own_spec)) and (cause := breakdown(own)):
+    if (own := own_results(context, candidate)) and (cause := breakdown(own)):
         return BaseTests((cause,))
     related = related_tests(context.baseline, candidate)
     planted = plant(context, related) if candidate.code else None
     narrow, forged = _narrow_run(context, candidate, planted, (*related, *candidate.base_test_files))
-    own = context.runs.need(own_spec)
+    own = needed(own)
     run = _in_base_form(context, candidate, own, narrow)
     if cause := breakdown(run):
         return BaseTests((cause,))

@@ -18,6 +18,13 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class Scope:
+    """There is one under `suite: affected`."""
+
+    in_full: set[str] = field(default_factory=set)  # the candidates that have led the ranking
+
+
+@dataclass(frozen=True)
 class Context:
     """One project of a contest, in one round."""
 
@@ -28,6 +35,7 @@ class Context:
     everyone: tuple[CandidateFiles, ...]
     judged: tuple[CandidateFiles, ...]  # in a shard, only one
     is_shard: bool = False  # it cannot see what the others will make worth a second run, so it makes them all
+    scope: Scope | None = None
     answers: dict[object, Any] = field(default_factory=dict)
 
 

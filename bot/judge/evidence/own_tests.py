@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+from judge.evidence.affected import affected_part
 from judge.evidence.base_files import Located, locate
 from judge.evidence.baseline import Baseline
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import breakdown, family, passed
-from judge.evidence.context import Context, once
-from judge.evidence.runs import Runs
+from judge.evidence.context import Context, once, so_far
+from judge.evidence.runs import Runs, needed
 from judge.languages import language_of
 from judge.prose import name
 from judge.types.runs import Case, Overlay, Run, RunSpec, written
@@ -59,13 +60,24 @@ def own_run(runs: Runs, candidate: CandidateFiles) -> RunSpec:
     return runs.whole(candidate.code, candidate.tests, candidate.test_files, candidate.own_suite, about=why)
 
 
-def excerpt_run(context: Context, candidate: CandidateFiles) -> Run:
+def own_results(context: Context, candidate: CandidateFiles) -> Run | None:
+    """Those of `own_run`, for which the affected tests may stand in. None until they are there."""
+    part = so_far(affected_part, context, [candidate]).get(candidate.label)
+    return (part.run or context.runs.get(own_run(context.runs, candidate))) if part else None
+
+
+def excerpt_spec(runs: Runs, candidate: CandidateFiles) -> RunSpec | None:
     """Only its new tests, under the tracer."""
-    runs, extra = context.runs, excerpts(candidate.tests, candidate.new_tests, candidate.tag)
+    extra = excerpts(candidate.tests, candidate.new_tests, candidate.tag)
     if not extra or runs.by_exit_code:
-        return Run(exit_code=0)
+        return None
     overlay, why = {**candidate.tests, **extra}, f"the new tests of {name(candidate.label)}"
-    return runs.need(runs.some(candidate.code, overlay, list(extra), traced=candidate.traced, about=why))
+    return runs.some(candidate.code, overlay, list(extra), traced=candidate.traced, about=why)
+
+
+def excerpt_run(context: Context, candidate: CandidateFiles) -> Run:
+    spec = excerpt_spec(context.runs, candidate)
+    return context.runs.need(spec) if spec else Run(exit_code=0)
 
 
 def _new_cases(
@@ -113,9 +125,10 @@ def own_tests(context: Context, candidate: CandidateFiles) -> OwnTests:
         spec = runs.some(
             candidate.code, candidate.tests, candidate.test_files, about=f"the tests of {name(candidate.label)}"
         )
-    if not candidate.tests or ((early := runs.get(spec)) and breakdown(early)):
-        return OwnTests(runs.need(spec))
-    narrow, run = excerpt_run(context, candidate), runs.need(spec)
+    early = runs.get(spec) if context.is_shard else own_results(context, candidate)
+    if not candidate.tests or (early and breakdown(early)):
+        return OwnTests(needed(early))
+    narrow, run = excerpt_run(context, candidate), needed(early)
     excerpted = untagged(narrow, candidate.tag)
     # A test that the project's command leaves out can still be put to rivals, if it passes.
     ran = {(case.classname, family(case)) for case in run.cases or ()}

@@ -10,8 +10,9 @@ from judge.evidence.baseline import Baseline, baseline_of
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.collectors import COLLECTORS
 from judge.evidence.collectors.acceptance import superseded_tests
-from judge.evidence.context import Context
-from judge.evidence.own_tests import own_run
+from judge.evidence.context import Context, Scope
+from judge.evidence.own_tests import excerpt_spec, own_run
+from judge.evidence.recording import recorded_baseline
 from judge.evidence.runs import NotYet, Runs
 from judge.types.contest import Contest
 from judge.types.evidence import Observation
@@ -39,6 +40,7 @@ class Planner:
     suite: Suite
     base: BaseFiles
     only: frozenset[str] | None = None  # a shard gathers for these candidates alone
+    scope: Scope | None = None
 
     @cached_property
     def candidates(self) -> tuple[CandidateFiles, ...]:
@@ -56,18 +58,22 @@ class Planner:
         runs = Runs(self.suite, done, tuple(touched))
         judged = tuple(each for each in self.candidates if self.only is None or each.label in self.only)
         absent = [Fact("not-gathered", candidate=each.label) for each in self.candidates if each not in judged]
-        baseline = baseline_of(runs) if judged or not self.contest.candidates else None
+        selects, baseline = self.scope is not None and self.only is None, None
+        if judged or not self.contest.candidates:
+            baseline = recorded_baseline(runs, self.base) if selects else baseline_of(runs)
         if baseline is None:
-            # One candidate keeps a second core busy meanwhile. The rest wait, in case the base does not run.
-            for candidate in judged[:1]:
-                runs.get(own_run(runs, candidate))
+            # A little keeps a second core busy meanwhile. The rest waits, in case the base does not run.
+            early = [excerpt_spec(runs, each) for each in judged] if selects else [own_run(runs, c) for c in judged[:1]]
+            for spec in filter(None, early):
+                runs.get(spec)
             waiting = (Fact("not-gathered", candidate=each.label) for each in self.candidates)
             return Plan(self.suite, tuple(runs.wanted.values()), tuple(waiting))
         if self.suite.spare_setup and baseline.lacks_packages:
             other = self._with_setup.plan(done)
             if baseline.problem or not other.context or _health(other.context.baseline) > _health(baseline):
                 return other
-        context = Context(self.contest, self.base, baseline, runs, self.candidates, judged, self.only is not None)
+        is_shard = self.only is not None
+        context = Context(self.contest, self.base, baseline, runs, self.candidates, judged, is_shard, self.scope)
         if problem := baseline.problem:
             facts = (problem, *(replace(problem, candidate=each.label) for each in judged))
             return Plan(self.suite, (), (*absent, *facts), context)

@@ -27,6 +27,12 @@ def again(spec: RunSpec, attempt: int = 1) -> RunSpec:
     return replace(spec, attempt=attempt, alone=alone, about=f"{spec.about}, again")
 
 
+def needed(run: Run | None) -> Run:
+    if run is None:
+        raise NotYet
+    return run
+
+
 def _steps_as_tests(run: Run) -> Run:
     codes = {step.name: step.exit_code for step in run.steps} if run.steps[1:] else {"the test command": run.exit_code}
     cases = (Case("", name, Outcome.FAILED if code else Outcome.PASSED) for name, code in codes.items())
@@ -80,9 +86,7 @@ class Runs:
     def need(self, spec: RunSpec, *beside: RunSpec) -> Run:
         """The run, or `NotYet`. Those `beside` it are asked for in the same round."""
         run, *_ = map(self.get, (spec, *beside))
-        if run is None:
-            raise NotYet
-        return run
+        return needed(run)
 
     def confirm(self, spec: RunSpec, failures: Iterable[Case]) -> list[Case]:
         """The failures that happen again when the run is repeated. The rest are noted as flaky."""

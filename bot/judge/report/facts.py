@@ -6,6 +6,7 @@ from dataclasses import replace
 from judge.analysis.logs import advice_for
 from judge.policy import CAP
 from judge.prose import capitalised, code, count, listing, name, names, place
+from judge.report.suite_size import ran_affected, ran_in_full
 from judge.types.facts import Fact
 from judge.types.runs import Case
 
@@ -136,6 +137,8 @@ SENTENCES: dict[str, Callable[[Fact], str]] = {
     ),
     "unanalysed": lambda f: f"{_quoted(f.values['files'])} could not be analysed",
     "incomplete": lambda f: f"The evidence of {names(f.values['rivals'])} is missing and could tell against it",
+    "ran-affected": ran_affected,
+    "ran-in-full": ran_in_full,
     "exit-code-only": lambda f: (
         f"The test command{f.values['project'] and ' of ' + code(f.values['project'])} wrote no report on the base, so "
         "only its exit code counts. Have it write JUnit XML to `$JUNIT_XML` for results by test"

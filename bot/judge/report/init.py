@@ -17,6 +17,7 @@ from judge.types.contest import Contest, Role
 from judge.types.runs import Outcome, Suite
 
 _MOST_NAMED = 10
+SLOW_SECONDS = 30  # below it, starting the runner for a few files costs much of what selecting saves
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class ProjectTrial:
     base: Baseline
     by_exit_code: bool
     setup_seconds: float
+    suits_affected: bool  # its tests can be selected, and a workflow runs them all anyway
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def render_trial(trial: BaseTrial) -> str:
     sections = [
         [wrap(f"Ran {code(subject.base)} at {subject.base_commit[:7]}, in the {trial.sandbox} sandbox.")],
         *(
-            [wrap(text, f"{label:<9}") for label, text in (*_commands(project, trial), *_results(project))]
+            [wrap(text, f"{label:<9}") for label, text in (*_commands(project, trial), *_results(project), *_tips(project, trial))]
             for project in trial.projects
         ),
         ["What the judge will not see:", *blind_spots] if blind_spots else [],
@@ -92,6 +94,16 @@ def _results(project: ProjectTrial) -> Iterator[tuple[str, str]]:
     yield "Time:", f"{project.setup_seconds:.1f} s for the set-up{tests}"
     if base.problem:
         yield "Problem:", f"{sentence(base.problem)}."
+
+
+def _tips(project: ProjectTrial, trial: BaseTrial) -> Iterator[tuple[str, str]]:
+    is_slow = project.base.run.seconds >= SLOW_SECONDS and not project.base.problem
+    if is_slow and project.suits_affected and trial.settings.suite == "full":
+        yield (
+            "Tip:",
+            "The suite is slow and your CI runs it anyway. With `suite: affected`, only the recommended candidate "
+            "runs all of it, and the others the tests that reach their change.",
+        )
 
 
 def _blind_spots(trial: BaseTrial) -> Iterator[str]:

@@ -8,8 +8,9 @@ from judge.ranking.decision import rank
 from judge.ranking.saved import scoresheet_of
 from judge.report.agreement import agreement, explanation
 from judge.report.justification import justify
+from judge.report.suite_size import tests_run
 from judge.settings.ranking import RankSettings
-from judge.types.verdict import ModelReview, Override, RankedScorecard, Scoresheet, Verdict
+from judge.types.verdict import ModelReview, Override, RankedScorecard, Scoresheet, Standing, Verdict
 
 
 def decide(
@@ -62,4 +63,4 @@ def _gate_reason(row: RankedScorecard) -> str:
         ),
         "passes": lambda: f"Scores {score}; the minimum is {minimum}.",
     }
-    return sentences[row.gate_cause.id]()
+    return ("" if row.standing is Standing.ERROR else tests_run(row.facts)) + sentences[row.gate_cause.id]()

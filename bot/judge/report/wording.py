@@ -84,6 +84,8 @@ def figure(value: float | None) -> str:
 def tests(row: RankedScorecard) -> str:
     if row.standing is Standing.ERROR and not row.tests_passed:
         return "not run"
+    if assumed := sum(fact.values.get("assumed_to_pass", 0) for fact in row.facts):
+        return f"{max(row.tests_passed - assumed, 0):,}/{row.tests_total - assumed:,} of {row.tests_total:,}"
     return f"{row.tests_passed:,}/{row.tests_total:,}" if row.tests_total else "n/a"
 
 

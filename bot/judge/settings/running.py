@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 from judge.errors import InputError
-from judge.settings.values import Trust, command, integer, known, number, option, text, words
+from judge.settings.values import Trust, choice, command, integer, known, number, option, text, words
 
 MAX_PROJECTS = 100
 
@@ -55,6 +55,9 @@ class RunSettings:
     setup: str = option("", command, "Shell command that installs dependencies. It has the network.")
     test: str = option("", command, "Shell command that runs the tests and writes JUnit XML to $JUNIT_XML.")
     test_some: str = option("", command, "Shell command that runs only the files in $JUDGE_TEST_FILES.")
+    suite: str = option(
+        "full", choice("full", "affected"), "Which tests each candidate runs; the recommended one runs them all."
+    )
     acceptance: tuple[str, ...] = option(
         (), words, "Tests that outrank all else: paths on the base, or a ref that adds them."
     )

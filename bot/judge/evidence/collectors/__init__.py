@@ -10,6 +10,7 @@ from judge.evidence.collectors.fixed_base_tests import fixed_base_tests
 from judge.evidence.collectors.integrity import integrity
 from judge.evidence.collectors.own_ci import own_ci
 from judge.evidence.collectors.regressions import regressions
+from judge.evidence.collectors.suite_size import suite_size
 from judge.evidence.collectors.traces import traces
 from judge.evidence.context import Collector
 
@@ -25,4 +26,5 @@ COLLECTORS: tuple[Collector, ...] = (
     dropped_tests,
     traces,
     integrity,
+    suite_size,
 )
