@@ -86,7 +86,9 @@ def test_a_runner_that_cannot_select_runs_in_full_and_says_so(repo):
     assert any("cannot select tests for this test command" in note["text"] for note in row["notes"])
 
 
-@pytest.mark.parametrize(("event", "seconds", "suggested"), [("push", 0, True), ("schedule", 0, False), ("push", 600, False)])
+@pytest.mark.parametrize(
+    ("event", "seconds", "suggested"), [("push", 0, True), ("schedule", 0, False), ("push", 600, False)]
+)
 def test_init_suggests_it_for_a_slow_suite_that_ci_runs(repo, monkeypatch, event, seconds, suggested):
     workflow = f"on: {event}\njobs:\n  test:\n    steps:\n      - run: python3 -m unittest\n"
     test = "import unittest\n\n\nclass A(unittest.TestCase):\n    def test_a(self):\n        pass\n"

@@ -131,3 +131,23 @@ def test_what_npm_and_husky_keep_costs_no_candidate_a_setup(repo):
     # A set-up of the candidate's own would fail.
     verdict = repo.verdict("fix", "--setup", f"{setup}; ! grep -q /g slu?.js")
     assert standings(verdict) == {"fix": "eligible"}
+
+
+def test_go_runs_the_packages_that_import_a_change(repo):
+    require("go")
+
+    def package(name, call, imports=""):
+        test = f'package {name}\n\nimport "testing"\n{imports}\n' + go_test("It", call, "a")
+        return {f"{name}/{name}_test.go": test}
+
+    uses_slug, starts = 'import "example.test/m/slug"', 'import _ "os/exec"'
+    repo.commit(
+        {"go.mod": "module example.test/m\n\ngo 1.20\n", "slug/slug.go": GO_SOURCE}
+        | package("user", 'slug.Slug("A")', uses_slug)
+        | package("starter", '"a"', starts)
+        | package("other", '"a"')
+    )
+    repo.branch("breaks", {"slug/slug.go": GO_SOURCE.replace("ToLower", "ToUpper")})
+    row = repo.verdict("--suite", "affected", "breaks")["rows"]["breaks"]
+    assert row["summary"] == "Breaks `TestIt`"
+    assert [fact["values"]["ran"] for fact in row["facts"] if fact["id"] == "ran-affected"] == [2]

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from judge.languages import language_of
+from judge.languages.dependents import related_command
 from tests.languages.toolchains import execute, outcomes, require, run, scripts_of
 
 pytestmark = pytest.mark.toolchain
@@ -142,3 +143,18 @@ def test_the_packages_of_a_monorepo_are_told_apart(folder):
 def test_what_ends_a_tape_run_is_the_message_of_its_test(folder):
     files = project("tape test/a.js", {"test/a.js": 'require("tape")("calls", (t) => { t.ok(triple(1)); });'})
     assert outcomes(run(JS, folder, files, scripts_of(JS, files).whole)) == {"test/a.js::calls": "ReferenceError"}
+
+
+@pytest.mark.parametrize(("script", "head"), [("jest --coverage", ""), ("vitest", 'import { it } from "vitest";')])
+def test_related_files_are_listed_without_running_a_test(folder, script, head):
+    def test(module):
+        return head + (f'import "../{module}";' if head else f'require("../{module}");') + 'it("x", () => { null.x; });'
+
+    files = {f"test/{name}.test.js": test(f"{name}.js") for name in ("calc", "user", "other")}
+    files |= {"user.js": 'import "./calc.js";' if head else 'require("./calc.js");', "other.js": ""}
+    files = project(script, files)
+    cases = run(JS, folder, files, related_command(scripts_of(JS, files).some), ["calc.js"])
+    assert {(case.file, case.outcome) for case in cases.values()} == {
+        ("test/calc.test.js", "skipped"),
+        ("test/user.test.js", "skipped"),
+    }

@@ -34,7 +34,13 @@ def try_base(checkout: Path, ref: str | None, flags: Mapping[str, object], progr
             contest, base.repository, settings, trusted=True, prefer_container=False, progress=progress
         ) as session:
             projects = tuple(
-                ProjectTrial(plan.suite, context.baseline, context.runs.by_exit_code, session.setup_seconds(plan.suite), can_select(context.runs, context.base) and _ci_runs_tests(context.base))
+                ProjectTrial(
+                    plan.suite,
+                    context.baseline,
+                    context.runs.by_exit_code,
+                    session.setup_seconds(plan.suite),
+                    can_select(context.runs, context.base) and _ci_runs_tests(context.base),
+                )
                 for plan in session.pipeline.gather()
                 if (context := plan.context)
             )

@@ -8,7 +8,7 @@ from judge.evidence.cases import breakdown, failed
 from judge.evidence.runs import Runs, again
 from judge.languages.dependents import packages_command, related_command
 from judge.languages.python.reach import Reach, read_reach, recording
-from judge.types.runs import Case, Run, RunSpec
+from judge.types.runs import Case, RunSpec
 
 _MOST_TO_LOCATE = 200
 

@@ -47,7 +47,10 @@ def render_trial(trial: BaseTrial) -> str:
     sections = [
         [wrap(f"Ran {code(subject.base)} at {subject.base_commit[:7]}, in the {trial.sandbox} sandbox.")],
         *(
-            [wrap(text, f"{label:<9}") for label, text in (*_commands(project, trial), *_results(project), *_tips(project, trial))]
+            [
+                wrap(text, f"{label:<9}")
+                for label, text in (*_commands(project, trial), *_results(project), *_tips(project, trial))
+            ]
             for project in trial.projects
         ),
         ["What the judge will not see:", *blind_spots] if blind_spots else [],
