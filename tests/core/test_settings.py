@@ -83,7 +83,6 @@ SERVICE = st.fixed_dictionaries(
     {"image": WORD}, optional={"env": st.dictionaries(WORD, SHELL), "ready": SHELL, "port": st.just("5432")}
 )
 TYPED = {
-    "suite": "affected",
     **dict.fromkeys(("setup", "test", "test-some"), SHELL),
     **dict.fromkeys(("image", "container-network"), WORD),
     **dict.fromkeys(("timeout", "setup-timeout", "min-score", "llm-timeout"), NUMBER),
@@ -99,6 +98,7 @@ TYPED = {
     "services": st.lists(SERVICE, max_size=2),
     "sandbox": st.sampled_from(["auto", "container"]),
     "forks": st.sampled_from(["trusted", "all"]),
+    "suite": st.sampled_from(["full", "affected"]),
     "scoring": st.sampled_from(METHODS),
     "weights": st.dictionaries(st.sampled_from(DIMENSIONS), NUMBER),
     "judgments": st.dictionaries(st.just("correctness/security"), st.sampled_from(["3", "1/3", "1/7"])),
