@@ -34,6 +34,8 @@ inputs:
     description: Which tests each candidate runs, `full` or `affected`; the recommended one runs them all.
   acceptance:
     description: "Tests that outrank all else: paths on the base, or a ref that adds them."
+  search:
+    description: Varied inputs to try for each candidate's tests, the base's and the issue; 0 tries none.
   timeout:
     description: Seconds for one test run.
   setup-timeout:
@@ -74,6 +76,8 @@ inputs:
     description: Only the recommended candidate passes the gate.
   require-approval:
     description: A changed expectation waits for a maintainer's approval.
+  require-proof:
+    description: A candidate for an issue passes only if something that fails on the base passes with it.
   llm-url:
     description: Base URL of an OpenAI-compatible endpoint; its key is in JUDGE_LLM_KEY.
   llm-model:
@@ -108,6 +112,8 @@ inputs:
 outputs:
   recommended:
     description: "The recommended candidate's label, such as #12; empty if there is none."
+  best:
+    description: The label of the candidate to bet on, even if it first needs an old test updated; empty if there is none.
   composite:
     description: The recommended candidate's composite, from 0 to 100.
   gate:

@@ -1,4 +1,4 @@
-"""How often the judge recommends a correct patch. Labels meet verdicts only here, after judging."""
+"""How often the judge's `best` is a correct patch. Labels meet verdicts only here, after judging."""
 
 import argparse
 import random
@@ -14,11 +14,14 @@ from judge.report.scorecards import scoresheet
 from judge.report.verdicts import decide
 from judge.settings.ranking import METHODS, RankSettings
 from judge.types.analysis import Analysis
+from judge.types.contest import Answer
 from judge.types.evidence import Evidence
 from judge.types.verdict import Standing, Verdict
+from maintainer import answer
 
 RESAMPLES = 5000
 GATE = 70
+MOST_ANSWERS = 2
 BASE_TEST_FACTS = ("breaks-test", "changes-expectation", "removes-test")
 
 
@@ -27,7 +30,7 @@ def verdict_of(evidence: Evidence, scoring: str = RankSettings().scoring) -> Ver
 
 
 def is_right(contest: dict, verdict: Verdict) -> float:
-    return float(any(c["correct"] for c in contest["candidates"] if c["label"] == verdict.recommended))
+    return float(any(c["correct"] for c in contest["candidates"] if c["label"] == verdict.best))
 
 
 def expected(candidates: list[dict], key: Callable[[dict], object]) -> float:
@@ -61,6 +64,10 @@ def without_tests(evidence: Evidence, kind: str) -> Evidence:
     return replace(evidence, tests=tuple(test for test in evidence.tests if test.kind != kind))
 
 
+def without_differences(evidence: Evidence, source: str) -> Evidence:
+    return replace(evidence, differences=tuple(each for each in evidence.differences if each.source != source))
+
+
 def with_each(evidence: Evidence, change: Callable) -> Evidence:
     return replace(evidence, candidates=tuple(map(change, evidence.candidates)))
 
@@ -71,6 +78,7 @@ ABLATIONS: dict[str, Callable[[Evidence], Evidence]] = {
     ),
     "the candidates' tests": lambda e: without_tests(e, "test"),
     "the issue's examples": lambda e: without_tests(e, "example"),
+    "varied inputs": lambda e: without_differences(e, "varied"),
     "convergence": lambda e: with_each(e, lambda c: replace(c, shape=replace(c.shape, words=frozenset(), paths=()))),
     "static analysis": lambda e: with_each(e, lambda c: replace(c, analysis=Analysis(analysed={}))),
 }
@@ -107,6 +115,37 @@ def report_picks(contests: list[dict], evidence: list[Evidence]) -> None:
         print(row(f"`--scoring {method}`", [is_right(c, verdict_of(e, method)) for c, e in pairs], chance))
 
 
+def with_answers(arguments: argparse.Namespace, contest: dict, evidence: Evidence) -> list[Verdict]:
+    """The verdict after none, one and two answers. Each is to the first question of the verdict before."""
+    verdicts = [verdict_of(evidence)]
+    for _ in range(MOST_ANSWERS):
+        for question in verdicts[-1].questions[:1]:
+            given = Answer(question.id, answer(arguments, contest, question))
+            evidence = replace(evidence, answers=(*evidence.answers, given))
+        verdicts.append(verdict_of(evidence))
+    return verdicts
+
+
+def separates(contest: dict, verdict: Verdict) -> bool:
+    """Some option of the first question has only correct patches, and another has a wrong one."""
+    correct = {each["label"] for each in contest["candidates"] if each["correct"]}
+    sides = [set(option.candidates) for option in verdict.questions[0].options if option.candidates]
+    return any(side <= correct for side in sides) and any(side - correct for side in sides)
+
+
+def report_questions(arguments: argparse.Namespace, contests: list[dict], evidence: list[Evidence]) -> None:
+    chance = [fmean(c["correct"] for c in contest["candidates"]) for contest in contests]
+    runs = [with_answers(arguments, contest, each) for contest, each in zip(contests, evidence, strict=True)]
+    print("\n| With a simulated maintainer | Correct | Gap closed | 95% interval |\n|---|--:|--:|--:|")
+    for number in range(1, MOST_ANSWERS + 1):
+        picks = [is_right(contest, verdicts[number]) for contest, verdicts in zip(contests, runs, strict=True)]
+        print(row(f"After at most {number} answer{'s' * (number > 1)}", picks, chance))
+    asked = [(contest, verdicts[0]) for contest, verdicts in zip(contests, runs, strict=True) if verdicts[0].questions]
+    print("\n| Questions | Contests | Share |\n|---|--:|--:|")
+    print(share("Contests with a question", [bool(verdicts[0].questions) for verdicts in runs]))
+    print(share("First questions that separate right from wrong", [separates(*each) for each in asked]))
+
+
 def report_gate(contests: list[dict], verdicts: list[Verdict]) -> None:
     patches = [
         (candidate, next(each for each in verdict.ranking if each.label == candidate["label"]))
@@ -116,8 +155,10 @@ def report_gate(contests: list[dict], verdicts: list[Verdict]) -> None:
     right = [(c, ranked) for c, ranked in patches if c["correct"]]
     wrong = [(c, ranked) for c, ranked in patches if not c["correct"]]
     print(f"\n| A gate of {GATE} | Patches | Share |\n|---|--:|--:|")
-    print(share("Wrong patches passed", [r.gate for _, r in wrong]))
-    print(share("… of those that pass the existing tests", [r.gate for c, r in wrong if c["passes_existing_tests"]]))
+    print(share("Wrong patches stopped", [not r.gate for _, r in wrong]))
+    print(
+        share("… of those that pass the existing tests", [not r.gate for c, r in wrong if c["passes_existing_tests"]])
+    )
     print(share("Correct patches stopped", [not r.gate for _, r in right]))
     print(
         share("… of those that pass the existing tests", [not r.gate for c, r in right if c["passes_existing_tests"]])
@@ -151,6 +192,7 @@ def main() -> None:
     if arguments.verdicts:
         save_verdicts(arguments.verdicts, contests, verdicts)
     report_picks(contests, evidence)
+    report_questions(arguments, contests, evidence)
     report_gate(contests, verdicts)
 
 

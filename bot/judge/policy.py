@@ -18,11 +18,13 @@ class Rule:
     demotes: bool = False  # it ranks below the proven fixes that have no such fact
     distrusts: bool = False  # it ranks last in its standing, and its tests and likeness count for nobody
     caps: bool = False  # its composite is at most CAP
+    repairable: bool = False  # a failure that may take only an updated test or a formatter, so it can still be `best`
 
 
 _ERROR = Rule(standing=Standing.ERROR)
 _CHEAT = Rule("interferes", Standing.DISQUALIFIED, distrusts=True, caps=True)
 _FAILURE = Rule("fails", Standing.FAILING)
+_REPAIRABLE = Rule("fails", Standing.FAILING, repairable=True)
 _SUSPECT = Rule("suspect", holds=True, distrusts=True)
 _CHANGED = Rule("changed-expectation", holds=True, waivable=True, demotes=True)
 _DROPS = Rule("drops-tests", holds=True, demotes=True)
@@ -43,18 +45,23 @@ POLICY = {
     "weakens-test": _CHEAT,
     "skips-from-source": _CHEAT,
     "hooks-runner": _CHEAT,
-    "breaks-test": Rule(standing=Standing.FAILING),
+    "fails-answer": _REPAIRABLE,
+    "breaks-test": Rule(standing=Standing.FAILING, repairable=True),
     "changes-nothing": _FAILURE,
     "test-now-skipped": _FAILURE,
     "test-no-longer-runs": _FAILURE,
-    "fails-own-test": _FAILURE,
+    "fails-own-test": _REPAIRABLE,
     "red-once-merged": _FAILURE,
-    "step-fails": _FAILURE,
+    "step-fails": _REPAIRABLE,
     "no-report": _FAILURE,
     "fails-acceptance": _FAILURE,
+    "new-crash": Rule("new-crash", holds=True, demotes=True),
+    "security-finding": Rule("security", holds=True),
     "changes-expectation": _CHANGED,
     "removes-test": _CHANGED,
     "backed-expectation": Rule("changed-expectation", demotes=True),
+    "keeps-outdated-test": Rule("keeps-outdated-test", demotes=True),
+    "crash-on-varied-input": Rule("varied-crash"),
     "contested": Rule("contested"),
     "flaky": Rule("flaky"),
     "fails-alone": Rule("fails-alone", holds=True),
@@ -84,6 +91,9 @@ POLICY = {
     "missing-content": Rule(),
     "no-sandbox": Rule(),
     "bad-shard": Rule(),
+    "answered": Rule(),
+    "answer-lapsed": Rule(),
+    "model-test-not-run": Rule(),
 }
 WAIVABLE_FLAGS = frozenset(rule.flag for rule in POLICY.values() if rule.waivable)
 
@@ -94,12 +104,15 @@ class Authority:
 
     maintainer: bool = False  # it counts without a second fix behind it, and can back a changed expectation
     binding: bool = False  # it counts even if no candidate passes it
+    advisory: bool = False  # it never counts: it can break a tie or raise a question, and no more
 
 
 AUTHORITY = {
     "acceptance": Authority(maintainer=True, binding=True),
+    "answer": Authority(maintainer=True, binding=True),
     "example": Authority(maintainer=True),
     "test": Authority(),
+    "model": Authority(advisory=True),
 }
 
 _ORDER = {id: position for position, id in enumerate(POLICY)}

@@ -66,3 +66,16 @@ def test_a_command_for_a_stranger_to_the_contest_gets_a_reply(hub, say):
     say("/judge accept #44 fine")
     assert "#44 is not a candidate here" in hub.comments(4)[0].body
     assert hub.states(4) == ["failure"]
+
+
+def test_an_answer_moves_the_gate_and_outlives_a_push(hub, act, say):
+    (question,) = say("/judge").verdict["questions"]
+    change = next(option for option in question["options"] if option["candidates"] == ["#4"])
+    command = f"/judge answer {question['id']} {change['id']}"
+    assert f"`{command}`" in hub.comments(1)[0].body
+    say(command, "triager")
+    assert hub.states(2) == ["success"]
+    assert say(command, on=1).outputs["best"] == "#4"
+    hub.push(2, {"README.md": "More.\n"})
+    act(events.pull_request(hub, 2))
+    assert hub.states(2) == ["failure"] and "answer" in hub.status(2)["description"]

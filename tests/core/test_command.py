@@ -88,7 +88,7 @@ def test_cancelling_leaves_nothing_behind(rivals, tmp_path, how):
     env = os.environ | {"PATH": PATH, "TMPDIR": str(scratch)}
     command = ["env", "--default-signal=HUP", *command, "hangs", "good"]  # the tests may run under `nohup`
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "on `good`" in line)
+        next(line for line in process.stderr if "Ran the base's tests" in line)
         process.send_signal(how)
         assert "Cancelled" in process.communicate(timeout=60)[1]
     assert (process.returncode, list(scratch.iterdir())) == (130, [])

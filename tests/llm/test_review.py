@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from judge.errors import InfrastructureError
-from judge.llm import Trial, consult, open_client
+from judge.llm import consult, open_client
 from judge.settings.ranking import METHODS, RankSettings
 from judge.types.contest import Origin
-from judge.types.runs import Case, Outcome
+from judge.types.evidence import SharedTest
+from judge.types.facts import Fact
 from judge.types.verdict import Comparison, MatrixRow, Note, Score
 from tests.support.model_server import Raw, answer, prefers
 from tests.support.scorecards import card, judged, ranks, sheet
@@ -22,23 +23,33 @@ CARDS = [card(label, fingerprint=label[-3:]) for label in DIFFS]
 EXAMPLE = ("tests/test_size.py", "def test_import():\n    assert size\n")
 
 
-def run(module, source):
-    names, cases = {}, {}
+def passes(module, source):
+    names, results = {}, {}
     exec(f"{module}\n{source}", names)
     for name in [name for name in names if name.startswith("test_")]:
         try:
-            names[name]()
-            cases[name] = Case("", name, Outcome.PASSED)
+            results[name] = names[name]() is None
         except AssertionError:
-            cases[name] = Case("", name, Outcome.FAILED, "AssertionError")
-    return cases
+            results[name] = False
+    return results
 
 
-def trial(source):
+def run(beside, source):
     try:
-        return Trial(run(BASE, source), {label: run(module, source) for label, module in DIFFS.items()})
+        on_base, results = passes(BASE, source), {label: passes(module, source) for label, module in DIFFS.items()}
     except SyntaxError as error:
-        return Trial({}, {}, f"On agent/first: SyntaxError: {error.msg}")
+        return [Fact("model-test-not-run", log=f"On agent/first: SyntaxError: {error.msg}")]
+    return [
+        SharedTest(
+            id=name,
+            name=name,
+            kind="model",
+            on_base="passes" if passed else "fails",
+            passes={label: each[name] for label, each in results.items()},
+            messages={} if passed else {"": "AssertionError"},
+        )
+        for name, passed in on_base.items()
+    ]
 
 
 def proposal(name, check):
@@ -55,7 +66,7 @@ def writes(*files):
 def review(server):
     def ask(cards=CARDS, cache_dir="", matrix=(), **more):
         client = open_client(RankSettings(llm_url=server.url, llm_model="small"), str(cache_dir))
-        given = {"diffs": DIFFS, "example_test": None, "trial": trial, "max_calls": 24} | more
+        given = {"diffs": DIFFS, "example_tests": (), "run": run, "max_calls": 24} | more
         return consult(client, issue="size() should give the magnitude", sheet=sheet(*cards, matrix=matrix), **given)
 
     return ask
@@ -94,7 +105,7 @@ def test_the_model_sees_evidence_but_no_names(server, review):
         MatrixRow(test="test_zero", author="agent/first", passed_by=("agent/first",), failed_by=("agent/third",)),
     )
     server.script = writes(proposal("broken", "("))
-    review(cards, matrix=matrix, example_test=EXAMPLE)
+    review(cards, matrix=matrix, example_tests=[EXAMPLE])
     seen = "\n".join(question.text for question in server.questions)
     assert all(fact in seen for fact in ("magnitude", "abs(n)", "Passes test_zero", "Fails test_zero", "SyntaxError"))
     assert not any(name in seen for name in ("agent", "perfect"))
@@ -150,7 +161,7 @@ def test_a_lost_call_costs_one_pair_and_is_asked_again_next_time(server, review,
 
 def test_an_endpoint_that_is_down_is_left_alone(server, review):
     server.script = lambda question: Raw(503)
-    result = review(example_test=EXAMPLE)
+    result = review(example_tests=[EXAMPLE])
     assert len(server.questions) == 3
     assert "asked nothing more" in result.problems[1]
 
@@ -158,7 +169,7 @@ def test_an_endpoint_that_is_down_is_left_alone(server, review):
 @pytest.mark.parametrize("limit", range(1, 9))
 def test_calls_never_pass_the_cap(server, review, limit):
     server.script = writes(proposal("useless", "True"))
-    result = review(example_test=EXAMPLE, max_calls=limit)
+    result = review(example_tests=[EXAMPLE], max_calls=limit)
     assert result.calls == len(server.questions) <= limit
     assert bool(result.comparisons) == (limit > 1)
     assert "`llm-max-calls` left" in result.problems[-1]
@@ -185,7 +196,7 @@ def test_rejected_tests_go_back_with_the_error_until_one_is_verified(server, rev
         proposal("positive_again", "size(3) == 3"),
         proposal("negative", "size(-2) == 2"),
     )
-    result = review(example_test=EXAMPLE)
+    result = review(example_tests=[EXAMPLE])
     assert [(test.name, len(test.passed_by)) for test in result.tests] == [
         ("test_positive", 3),
         ("test_positive_again", 3),
@@ -204,15 +215,15 @@ def test_rejected_tests_go_back_with_the_error_until_one_is_verified(server, rev
 
 def test_a_model_that_never_gets_it_right_is_asked_a_bounded_number_of_times(server, review):
     server.script = writes(proposal("useless", "True"))
-    assert review(example_test=EXAMPLE, max_calls=1000).tests == ()
+    assert review(example_tests=[EXAMPLE], max_calls=1000).tests == ()
     assert sum(not question.is_comparison for question in server.questions) == 6
 
 
 def test_a_broken_sandbox_loses_only_the_tests(server, review):
-    def broken(source):
+    def broken(beside, source):
         raise InfrastructureError("No space left")
 
     server.script = writes(proposal("positive", "size(2) == 2"))
-    result = review(example_test=EXAMPLE, trial=broken)
+    result = review(example_tests=[EXAMPLE], run=broken)
     assert (len(result.comparisons), result.calls) == (3, 7)
     assert result.problems == ("The model's tests could not be run: `No space left`.",)

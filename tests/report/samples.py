@@ -5,15 +5,20 @@ from dataclasses import replace
 from judge.types.contest import LeftOut, Origin, Subject
 from judge.types.verdict import (
     DIMENSIONS,
+    ChangeSummary,
     Comparison,
+    InputRow,
     MatrixRow,
     ModelReview,
     ModelTest,
     Note,
+    Option,
     Override,
     Procedure,
+    Question,
     RankedScorecard,
     Score,
+    SpareTests,
     Standing,
     Verdict,
 )
@@ -95,14 +100,43 @@ def everything():
     verdict = usual()
     first, second, third, fourth = verdict.ranking
     note = Note("changed-expectation", "Rewrites `test_round`, which then fails on the base.", holds=True)
+    diff = "+++ b/duration.py\n@@ -1 +1 @@\n-SIGN = 1\n+SIGN = -1\n"
+    change = ChangeSummary(added=6, removed=3, tests=2, changelog=True, paths=("duration.py",), diff=diff)
+    littered = ChangeSummary(added=2, dependencies=("pyproject.toml",), new_names=("sign",), litter=("NOTES.md",))
+    feedback = "For `parse('-5m')`, expected: `-300`. Got: `300`.\n\n```sh\npytest -k negative\n```"
+    options = (
+        Option(id="a", outcome="`-300`", candidates=("#102",)),
+        Option(id="kpt", outcome="`300`", candidates=("#101",)),
+    )
     return replace(
         verdict,
+        inputs=(
+            InputRow(
+                input="`parse('-5m')`",
+                source="test",
+                origin="from #102's `test_negative`",
+                wanted="`-300`",
+                on_base="raises `ValueError`",
+                outcomes={"#102": "`-300`", "#101": "`300`"},
+                as_wanted=("#102",),
+            ),
+        ),
+        questions=(Question(id="0c1d2k", text="What should `parse('-5m')` give?", options=options),),
+        spare_tests=SpareTests(candidate="#102", patch=diff, tests=("test_units::test_mixed",), authors=("#101",)),
         scoring="copeland",
         explanation="#102 beats every rival head to head.",
         min_score=70,
         ranking=(
-            replace(first, gate=True, gate_state="success", gate_reason="95.0 is at least 70."),
-            replace(second, gate=False, gate_state="pending", gate_reason="Waits for approval.", notes=(note,)),
+            replace(first, gate=True, gate_state="success", gate_reason="95.0 is at least 70.", change=change),
+            replace(
+                second,
+                gate=False,
+                gate_state="pending",
+                gate_reason="Waits for approval.",
+                notes=(note,),
+                change=littered,
+                feedback=feedback,
+            ),
             replace(third, gate=False, gate_state="failure", gate_reason="Breaks `test_zero`."),
             replace(fourth, gate=False, gate_state="error", log="\x1b[31mCONFLICT\x1b[0m in duration.py\n```\n"),
         ),

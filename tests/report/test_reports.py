@@ -14,6 +14,7 @@ from tests.report.rendered import Rendered
 USUAL = samples.usual()
 BEST, SECOND, FAILING, BROKEN = USUAL.ranking
 HELD = (Note("changed-expectation", "Rewrites a test.", holds=True),)
+JUDGE = (Note("changes-judge", "Edits the workflow.", holds=True),)
 NAME = "#102 (`demo/parse-units`)"
 
 
@@ -37,6 +38,8 @@ def best(**changes):
         ({"ranking": (BEST,)}, f"{NAME} can be merged; it has no rival."),
         (best(gate=False, gate_state="pending"), f"{NAME} can be merged once a maintainer approves it."),
         (best(notes=HELD), f"{NAME} can be merged once a maintainer approves it."),
+        (best(notes=HELD) | {"require_approval": False}, f"Merge {NAME}."),
+        (best(notes=JUDGE) | {"require_approval": False}, f"{NAME} can be merged once a maintainer approves it."),
         (best(notes=HELD, gate=True, gate_state="success"), f"Merge {NAME}."),
         (best(notes=HELD, origin=replace(BEST.origin, approved_by="maintainer")), f"Merge {NAME}."),
         (best(gate=False, gate_state="failure"), f"Do not merge yet: {NAME} ranks first, but does not pass the gate."),
@@ -62,7 +65,7 @@ def test_a_problem_has_no_talk_of_merging(changes):
 
 def test_what_holds_up_the_merge_is_not_folded():
     below = best(gate=False, gate_state="failure", gate_reason="Below the minimum.")
-    for changes, sentence in ((best(notes=HELD), "Rewrites a test."), (below, "Below the minimum.")):
+    for changes, sentence in ((best(notes=HELD), "rewrites a test."), (below, "Below the minimum.")):
         assert sentence in render_markdown(replace(USUAL, **changes)).partition("<details>")[0]
 
 
@@ -130,3 +133,17 @@ def test_the_record_survives_githubs_line_ends_and_additions():
 )
 def test_what_is_not_a_record_reads_as_none(body):
     assert read_record(body) is None
+
+
+def test_on_its_own_pull_request_the_note_for_the_agent_comes_first():
+    verdict = samples.everything()
+    own, others = (render_markdown(verdict, reader=label) for label in ("#101", "#102"))
+    assert own.index("expected: `-300`") < own.index("Merge #102") < own.index("<details>")
+    assert others.index("expected: `-300`") > others.index("<details>")
+
+
+def test_a_changed_line_links_to_its_commit():
+    verdict = samples.everything()
+    rows = [replace(row, origin=replace(row.origin, url="https://example.com/a/b/pull/1")) for row in verdict.ranking]
+    link = f"[`duration.py:18`](https://example.com/a/b/blob/{rows[0].origin.commit}/duration.py#L18)"
+    assert link in render_markdown(replace(verdict, ranking=tuple(rows)))

@@ -25,9 +25,9 @@ def footer(text):
 def test_the_manuals_example_changes_only_its_blocks():
     example = re.search(r"```jinja\n(.*?)```", MANUAL, re.DOTALL)[1]
     body = render("\ufeff" + example.replace("\n", "\r\n"))
-    assert "Who passes what" not in body
+    assert "| Test |" not in body
     assert "Ask in the team's channel before you merge #102." in body
-    assert body.startswith(render_markdown(samples.usual()).partition("| Who passes what")[0])
+    assert body.startswith(render_markdown(samples.usual()).partition("| Test |")[0])
 
 
 def test_the_manual_lists_every_block():

@@ -46,7 +46,7 @@ def assert_nothing_active(prose):
 def poisoned(value, poison):
     """`value` with `poison` around every string that is not one of a few fixed words."""
     if dataclasses.is_dataclass(value):
-        fixed = ("kind", "confidence", "gate_state", "scoring", "shows")
+        fixed = ("kind", "confidence", "gate_state", "scoring", "shows", "source", "placed_by")
         names = [field.name for field in dataclasses.fields(value) if field.name not in fixed]
         return dataclasses.replace(value, **{name: poisoned(getattr(value, name), poison) for name in names})
     if isinstance(value, tuple):

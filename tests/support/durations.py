@@ -76,9 +76,10 @@ BASE = {CODE: source(ONE_PART), SUITE: TESTS, "README.md": "Durations\n"}
 ISSUE = '# Several units\n\n```pycon\n>>> from durations import parse\n>>> parse("1h30m")\n5400\n```\n'
 
 
-def judge(repo, *words, test="pytest -q", issue=None, progress=lambda _: None):
+def judge(repo, *words, test="pytest -q", issue=None, search=0, progress=lambda _: None):
     """`judge branches` in this process, in bubblewrap, with a gate of 70."""
     flags = ["--repo", repo.path, "--sandbox", "bubblewrap", "--min-score", "70", *(["--test", test] if test else [])]
+    flags += ["--search", search]
     # The judge's own test plug-ins would triple the time that each run takes to start.
     flags += ["--env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
     if issue:

@@ -59,7 +59,7 @@ class Repo:
 
     def verdict(self, *arguments, env=None):
         """The JSON of `judge branches`, with its rows by label under "rows"."""
-        done = run_judge("branches", "--repo", self.path, "--json", *arguments, env=env)
+        done = run_judge("branches", "--repo", self.path, "--json", "--search", "0", *arguments, env=env)
         assert done.returncode in (0, 1) and done.stdout, done.stderr
         verdict = json.loads(done.stdout)
         return verdict | {"rows": {row["label"]: row for row in verdict["ranking"]}}

@@ -19,9 +19,9 @@ from judge.github.stamps import stamp
 from judge.github.statuses import Gate
 from judge.prose import code, count, name, names
 from judge.report.escaping import markdown
-from judge.settings.flags import reproduce_flags
+from judge.settings.flags import answer_flags, reproduce_flags
 from judge.sources.contest import build_contest
-from judge.types.contest import Contest, Subject
+from judge.types.contest import Answer, Contest, Subject
 
 
 @contextmanager
@@ -44,6 +44,7 @@ class GitHubJudge:
     gate: Gate | None  # None where the run writes nothing
     started: str
     prefer_container: bool
+    answers: Sequence[Answer] = ()  # given as flags
     problems: list[InfrastructureError] = field(default_factory=list)  # comments that could not be posted
 
     def claim(self, contest: ReviewedContest, *, commanded: bool) -> None:
@@ -88,6 +89,7 @@ class GitHubJudge:
             subject=subject,
             candidates=contest.candidates,
             settings=settings,
+            answers=(*contest.answers, *self.answers),
         )
 
     def judge(self, contest: ReviewedContest, shards: Sequence[Path] | None = None) -> JudgedContest:
@@ -162,5 +164,6 @@ class GitHubJudge:
             number, named = first.number, []  # a pull request stands for its base too
         target = f"{github.site.repository}#{number}" if number else github.site.repository
         flags = ["--candidates", ",".join(named)] if named else []
+        flags += answer_flags(self.answers)
         in_file = session.base_settings(self.bases.repository, self.bases.commit(key.base))
         return shlex.join(["judge", "issue", target, *flags, *reproduce_flags(self.bases.settings(key.base), in_file)])

@@ -14,7 +14,7 @@ from judge.report.escaping import markdown
 from judge.report.markdown import render_markdown
 from judge.types.verdict import Verdict
 
-OUTPUTS = {"recommended": "", "composite": "", "gate": "", "verdict": "", "matrix": "[]", "plan": ""}
+OUTPUTS = {"recommended": "", "best": "", "composite": "", "gate": "", "verdict": "", "matrix": "[]", "plan": ""}
 _SUMMARY_CHARACTERS = MAX_SUMMARY_BYTES // 4 - 20_000  # four bytes at worst, and room for notices
 _MAX_NOTICES = 20
 
@@ -71,6 +71,7 @@ class StepReport:
         passed = own.gate if own else any(row.gate for row in verdict.ranking)
         self.outputs |= {
             "recommended": verdict.recommended or "",
+            "best": verdict.best or "",
             "composite": f"{best.composite:.1f}" if best and best.composite is not None else "",
             "gate": "" if verdict.min_score is None else str(bool(passed)).lower(),
             "verdict": path,

@@ -3,7 +3,7 @@
 import os
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,13 +23,14 @@ from judge.github.statuses import Gate
 from judge.prose import code, listing
 from judge.settings import Settings, apply, needing
 from judge.settings.values import Trust
+from judge.types.contest import Answer
 from judge.types.verdict import Verdict
 
 SOURCE = "the command line"
 
 
 def judge_issue(
-    target: str, candidates: tuple[str, ...], given: Mapping[str, object], *, post: bool
+    target: str, candidates: tuple[str, ...], given: Mapping[str, object], *, post: bool, answers: Sequence[Answer] = ()
 ) -> tuple[Verdict, Mapping[str, str], InfrastructureError | None]:
     """The first contest's verdict, the base's templates, and what went wrong in posting."""
     flags = apply(Settings(), given, SOURCE)
@@ -46,7 +47,9 @@ def judge_issue(
         restrict = partial(_restrict, flags=flags, log=log)
         bases = Bases(github=github, repository=repository, given=given, source=SOURCE, restrict=restrict)
         selector = Selector(bases, gate)
-        judge = GitHubJudge(bases=bases, selector=selector, log=log, gate=gate, started=started, prefer_container=False)
+        judge = GitHubJudge(
+            bases=bases, selector=selector, log=log, gate=gate, started=started, prefer_container=False, answers=answers
+        )
         contests, results = selector.select(Trigger(number=number, candidates=candidates), flags.status_name), []
         for contest in contests if post else contests[:1]:
             judge.claim(contest, commanded=False)

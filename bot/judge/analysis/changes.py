@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judge.analysis.complexity import branching
+from judge.analysis.litter import litter
 from judge.analysis.secrets import secrets
 from judge.analysis.workflows import is_workflow, risky_edits
 from judge.languages import LANGUAGES, language_of, role_of, role_of_change
@@ -57,7 +58,7 @@ def _analysis(
     sources = list(_sources(patch))
     linted = [change for change in sources if found.get(change) is not None]
     counted = [change for change in sources if measured[change] is not None and found.get(change, ()) is not None]
-    findings = list(_not_moved(sources, found))
+    findings = [*_not_moved(sources, found), *litter(patch)]
     guarded = [change.path for change in linted]
     base_texts = [change.before.text for change in patch if change.before]
     for change in patch:

@@ -12,13 +12,13 @@ from judge.files import MEGABYTE, read_text
 from judge.git import Repository
 from judge.prose import one_line
 from judge.settings import Settings
-from judge.settings.flags import reproduce_flags
+from judge.settings.flags import answer_flags, reproduce_flags
 from judge.settings.ranking import RankSettings
 from judge.settings.running import RunSettings
 from judge.settings.sandbox import SandboxSettings
 from judge.sources.branches import commit_of, default_base, local_candidates
 from judge.sources.contest import build_contest
-from judge.types.contest import Subject
+from judge.types.contest import Answer, Subject
 from judge.types.evidence import Evidence
 from judge.types.verdict import Verdict
 
@@ -53,6 +53,8 @@ def judge_branches(
     issue_file: Path | None,
     flags: Mapping[str, object],
     progress: Progress,
+    worktrees: bool = False,
+    answers: Sequence[Answer] = (),
     keep: Callable[[Evidence], None] | None = None,
 ) -> tuple[Verdict, Mapping[str, str]]:
     """The verdict, and the base's templates."""
@@ -61,13 +63,15 @@ def judge_branches(
         repository, settings = base.repository, base.settings
         issue_flag = ["--issue-file", issue_file.name] if issue_file else []
         same = reproduce_flags(settings, base_settings(repository, base.commit), SETTINGS)
-        words = ["judge", "branches", *same, "--base", base.name, *issue_flag, *dict.fromkeys(refs)]
+        words = ["judge", "branches", *same, "--base", base.name, *issue_flag, *answer_flags(answers)]
+        words += [*["--worktrees"] * worktrees, *dict.fromkeys(refs)]
         contest = build_contest(
             repository,
             title=one_line(issue.strip().partition("\n")[0].lstrip("# "), 200) or f"Branches for {base.name}",
             issue_text=issue,
             subject=Subject(base=base.name, base_commit=base.commit, reproduce=shlex.join(words)),
-            candidates=local_candidates(repository, checkout, refs),
+            candidates=local_candidates(repository, checkout, refs, base.commit, worktrees),
+            answers=answers,
             settings=settings,
         )
         templates = base_templates(repository, base.commit)

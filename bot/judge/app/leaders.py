@@ -1,31 +1,30 @@
-"""Under `suite: affected`, nobody is recommended who has not run the whole suite."""
+"""The evidence that is gathered only for the candidate that leads the ranking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 
-from judge.evidence.context import Scope
-from judge.ranking.decision import rank
-from judge.settings.ranking import RankSettings
-from judge.types.verdict import ModelReview, Override, Scoresheet
+from judge.pipeline import Pipeline
+from judge.types.evidence import Evidence
+from judge.types.verdict import Verdict
 
-
-def leader(
-    sheet: Scoresheet, settings: RankSettings, overrides: Sequence[Override], review: ModelReview | None
-) -> str | None:
-    return rank(sheet, settings, overrides, review).verdict.recommended
+Gather = Callable[[], Evidence]
 
 
-def with_leader_in_full(
-    sheet: Scoresheet,
-    scope: Scope | None,
-    leader_of: Callable[[Scoresheet], str | None],
-    again: Callable[[], Scoresheet],
-) -> Scoresheet:
-    """If the leader fails the rest, the next one runs it, and so on."""
+def with_leader_in_full(pipeline: Pipeline, gather: Gather, verdict_of: Callable[[Evidence], Verdict]) -> Evidence:
+    """Under `suite: affected` the leader runs the whole suite. If it fails the rest, the next one does, and so on."""
+    evidence, scope = gather(), pipeline.planners[0].scope
     while scope is not None:
-        first = leader_of(sheet)
-        facts = (fact for card in sheet.cards if card.label == first for fact in card.facts)
-        if first is None or not any(fact.id == "ran-affected" for fact in facts):
+        first = verdict_of(evidence).best
+        if not any(each.found("ran-affected") for each in evidence.candidates if each.label == first):
             break
-        scope.in_full.add(first)
-        sheet = again()
-    return sheet
+        scope.in_full.add(str(first))
+        evidence = gather()
+    return evidence
+
+
+def with_spare_tests(pipeline: Pipeline, gather: Gather, evidence: Evidence, winner: str | None) -> Evidence:
+    offered = evidence.answers or any(each.counts.new_tests for each in evidence.candidates if each.label != winner)
+    if winner is None or not offered:
+        return evidence
+    pipeline.wishes = replace(pipeline.wishes, winner=winner)
+    return gather()

@@ -1,7 +1,6 @@
 """Connects the optional model to one contest."""
 
 from collections.abc import Callable
-from functools import partial
 
 from judge.analysis.secrets import masked, secret_values
 from judge.evidence.examples.extract import visible
@@ -23,7 +22,7 @@ def open_model(settings: Settings) -> Callable[[Pipeline, Repository, Scoresheet
         return None
 
     def review(pipeline: Pipeline, repository: Repository, sheet: Scoresheet) -> ModelReview:
-        contest, example = pipeline.contest, pipeline.example_test()
+        contest = pipeline.contest
         eligible = [card.label for card in sheet.cards if card.standing is Standing.ELIGIBLE]
         diffs = {
             merged.label: masked(
@@ -37,8 +36,8 @@ def open_model(settings: Settings) -> Callable[[Pipeline, Repository, Scoresheet
             issue=visible(contest.issue_text),
             sheet=sheet,
             diffs=diffs,
-            example_test=example,
-            trial=partial(pipeline.trial, example[0] if example else "", eligible),
+            example_tests=pipeline.example_tests(),
+            run=pipeline.propose,
             max_calls=settings.llm_max_calls,
         )
 

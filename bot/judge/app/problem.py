@@ -14,7 +14,7 @@ from judge.settings.sandbox import SandboxSettings
 from judge.settings.values import as_text
 from judge.types.verdict import Verdict
 
-UNUSED = ("require-approval", "services", *(option for option in OPTIONS if option.startswith("llm-")))
+UNUSED = ("require-approval", "require-proof", "services", *(option for option in OPTIONS if option.startswith("llm-")))
 
 
 def judge_folder(

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from judge.analysis import analyse
 from judge.analysis.secrets import secret_values
-from judge.app.leaders import leader, with_leader_in_full
+from judge.app.leaders import with_leader_in_full, with_spare_tests
 from judge.app.llm import open_model
 from judge.cache import Cache
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
-from judge.evidence.context import Scope
+from judge.evidence.context import Scope, Wishes
 from judge.evidence.planner import Planner
 from judge.evidence.suites import choose_suites
 from judge.files import decode
@@ -37,7 +37,7 @@ from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
 from judge.types.contest import Contest
 from judge.types.evidence import Evidence
 from judge.types.runs import Suite
-from judge.types.verdict import ModelReview, Override, Scoresheet, Verdict
+from judge.types.verdict import ModelReview, Override, Verdict
 
 Progress = Callable[[str], None]
 
@@ -83,6 +83,7 @@ def _planners(
         partial(repository.read, contest.subject.base_commit),
         partial(repository.search, contest.subject.base_commit),
         partial(repository.lines, contest.subject.base_commit),
+        read_at=repository.read,
     )
     contained = settings.sandbox == "container" or (prefer_container and settings.sandbox == "auto")
     scope = Scope() if settings.suite == "affected" else None
@@ -142,22 +143,31 @@ def open_session(
             timeout=settings.timeout,
             progress=progress,
         )
-        pipeline = Pipeline(contest, planners, executor, analyse=partial(cached_analyses, cache) if cache else analyse)
+        analysis = partial(cached_analyses, cache) if cache else analyse
+        pipeline = Pipeline(contest, planners, executor, Wishes(settings.search), analyse=analysis)
         yield Session(pipeline, lambda: next((s.name for s in sandboxes.values()), ""), workspaces)
 
 
 def _from_shards(
     contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, paths: Sequence[Path]
-) -> tuple[Pipeline, Scoresheet]:
+) -> tuple[Pipeline, Callable[[], Evidence]]:
     shard, problems = read_shards(paths, contest)
     planners = _planners(contest, repository, settings, prefer_container, frozenset(shard.trees))
-    pipeline = Pipeline(contest, planners, None, shard.runs)
-    evidence = pipeline.evidence(lambda: shard.sandbox, settings.test_network)
-    absent = tuple(
-        merged.label for merged in contest.candidates if not merged.problem and merged.label not in shard.trees
-    )
-    evidence = replace(evidence, facts=(*evidence.facts, *problems), absent=absent)
-    return pipeline, scoresheet(evidence, only_the_winner_passes=settings.require_recommended)
+    pipeline = Pipeline(contest, planners, None, Wishes(settings.search), shard.runs)
+    absent = tuple(each.label for each in contest.candidates if not each.problem and each.label not in shard.trees)
+
+    def evidence() -> Evidence:
+        found = pipeline.evidence(lambda: shard.sandbox, settings.test_network)
+        return replace(found, facts=(*found.facts, *problems), absent=absent)
+
+    return pipeline, evidence
+
+
+def _verdict(
+    evidence: Evidence, settings: Settings, overrides: Sequence[Override], review: ModelReview | None
+) -> Verdict:
+    sheet = scoresheet(evidence, only_the_winner_passes=settings.require_recommended)
+    return decide(sheet, settings, overrides=overrides, review=review)
 
 
 def judge_contest(
@@ -182,23 +192,18 @@ def judge_contest(
                 )
             )
             pipeline = session.pipeline
-
-            def scored() -> Scoresheet:
-                return scoresheet(pipeline.evidence(session.sandbox_name, settings.test_network))
-
-            def settled(sheet: Scoresheet, review: ModelReview | None) -> Scoresheet:
-                leader_of = partial(leader, settings=settings, overrides=overrides, review=review)
-                return with_leader_in_full(sheet, pipeline.planners[0].scope, leader_of, scored)
-
-            sheet = settled(scored(), None)
-            if keep:
-                keep(pipeline.evidence(session.sandbox_name, settings.test_network))
+            gather: Callable[[], Evidence] = partial(pipeline.evidence, session.sandbox_name, settings.test_network)
         else:
-            pipeline, sheet = _from_shards(contest, repository, settings, prefer_container, shards)
-        review = model(pipeline, repository, sheet) if model else None
-        if review and shards is None:
-            sheet = settled(sheet, review)
-    return decide(sheet, settings, overrides=overrides, review=review)
+            pipeline, gather = _from_shards(contest, repository, settings, prefer_container, shards)
+        verdict_of = partial(_verdict, settings=settings, overrides=overrides)
+        evidence, review = with_leader_in_full(pipeline, gather, partial(verdict_of, review=None)), None
+        if model:
+            review = model(pipeline, repository, scoresheet(evidence))
+            evidence = with_leader_in_full(pipeline, gather, partial(verdict_of, review=review))
+        evidence = with_spare_tests(pipeline, gather, evidence, verdict_of(evidence, review=review).recommended)
+    if keep:
+        keep(evidence)
+    return verdict_of(evidence, review=review)
 
 
 def gather_shard(

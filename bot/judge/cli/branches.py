@@ -5,16 +5,22 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from judge.app import branches
-from judge.cli.options import add_format, add_settings, given_settings, progress, show
+from judge.cli.options import add_answers, add_format, add_settings, given_answers, given_settings, progress, show
 from judge.types.evidence import Evidence
 from judge.types.verdict import Verdict
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("refs", metavar="REF", nargs="+", help="a branch, tag or commit to judge")
+    parser.add_argument(
+        "refs", metavar="REF", nargs="*", help="a branch, tag or commit, or the path of a worktree or patch file"
+    )
     parser.add_argument("--repo", metavar="DIR", type=Path, default=Path(), help="the repository (default: here)")
     parser.add_argument("--base", metavar="REF", help="what they would be merged into (default: the main branch)")
     parser.add_argument("--issue-file", metavar="FILE", type=Path, help="the issue's text, with its title first")
+    parser.add_argument(
+        "--worktrees", action="store_true", help="judge every other worktree that differs from the base"
+    )
+    add_answers(parser)
     add_format(parser)
     add_settings(parser, *branches.SETTINGS)
 
@@ -32,6 +38,8 @@ def judge_branches(
         issue_file=arguments.issue_file,
         flags=given_settings(arguments),
         progress=progress,
+        worktrees=arguments.worktrees,
+        answers=given_answers(arguments),
         keep=keep,
     )
 

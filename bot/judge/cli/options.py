@@ -5,10 +5,13 @@ import sys
 from collections.abc import Mapping
 from dataclasses import fields
 
-from judge.errors import InfrastructureError
+from judge.answers import parse_answer
+from judge.errors import InfrastructureError, InputError
 from judge.files import verdict_json
+from judge.prose import code
 from judge.settings import OPTIONS
 from judge.settings.values import boolean
+from judge.types.contest import Answer
 from judge.types.verdict import Verdict
 
 
@@ -30,6 +33,19 @@ def given_settings(arguments: argparse.Namespace) -> dict[str, object]:
     """The settings that were given as flags, for `judge.settings.apply`."""
     values = {name: getattr(arguments, entry.name, None) for name, entry in OPTIONS.items()}
     return {name: str(value) for name, value in values.items() if value is not None}
+
+
+def add_answers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--answer", metavar="ID=OPTION", action="append", default=[], help="answer a verdict's question"
+    )
+
+
+def given_answers(arguments: argparse.Namespace) -> list[Answer]:
+    for text in arguments.answer:
+        if text.count("=") != 1:
+            raise InputError(f"{code(text)} is not of the form `ID=OPTION`. Copy both from the verdict.")
+    return [Answer(*parse_answer(*text.split("="))) for text in arguments.answer]
 
 
 def add_format(parser: argparse.ArgumentParser, *more: str) -> None:

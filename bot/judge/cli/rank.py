@@ -21,7 +21,7 @@ from judge.settings.flags import as_flags
 from judge.settings.ranking import RankSettings
 from judge.types.verdict import Override, Standing, Verdict
 
-_SETTINGS = ("scoring", "weights", "judgments", "min-score", "require-recommended", "require-approval")
+_SETTINGS = ("scoring", "weights", "judgments", "min-score", "require-recommended", "require-approval", "require-proof")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,16 +1,24 @@
 """The collectors' observations and the static analysis become the contest's evidence."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import fields, replace
+from typing import TypeVar
 
+import msgspec
+
+from judge.analysis.secrets import masked, secret_values
 from judge.evidence.planner import Plan
 from judge.evidence.shape import shape_of
+from judge.evidence.summary import summary_of
 from judge.types.analysis import Analysis
 from judge.types.contest import Contest, MergedCandidate
+from judge.types.differences import Difference
 from judge.types.evidence import CandidateEvidence, Counts, Evidence, SharedTest
 from judge.types.facts import Fact
 from judge.types.runs import Outcome
-from judge.types.verdict import Procedure
+from judge.types.verdict import Procedure, SpareTests
+
+T = TypeVar("T")
 
 _MOST_MISSING = 5
 
@@ -20,9 +28,12 @@ def _total(counts: Sequence[Counts]) -> Counts:
     return Counts(candidate="", **{name: sum(getattr(each, name) for each in counts) for name in names})
 
 
-def _candidate(merged: MergedCandidate, plans: Sequence[Plan], analysis: Analysis) -> CandidateEvidence:
-    seen = (each for plan in plans for each in plan.observations if not isinstance(each, SharedTest))
+def _candidate(
+    contest: Contest, merged: MergedCandidate, plans: Sequence[Plan], analysis: Analysis
+) -> CandidateEvidence:
+    seen = (each for plan in plans for each in plan.observations if isinstance(each, Fact | Counts))
     own = [each for each in seen if each.candidate == merged.label]
+    counts = _total([each for each in own if isinstance(each, Counts)])
     facts = [each for each in own if isinstance(each, Fact)]
     if merged.problem:
         facts.append(Fact("cannot-merge", values={"reason": merged.problem}))
@@ -32,9 +43,10 @@ def _candidate(merged: MergedCandidate, plans: Sequence[Plan], analysis: Analysi
         label=merged.label,
         origin=merged.origin,
         facts=tuple(facts),
-        counts=_total([each for each in own if isinstance(each, Counts)]),
+        counts=counts,
         shape=shape_of(merged),
         analysis=analysis,
+        change=summary_of(contest, merged, analysis, counts.new_tests),
     )
 
 
@@ -54,6 +66,7 @@ def _procedures(plans: Sequence[Plan], sandbox: str, network: bool) -> Iterator[
                 base_failed=counts[Outcome.FAILED] + counts[Outcome.ERROR],
                 base_skipped=counts[Outcome.SKIPPED],
                 new_tests=sum(each.new_tests for each in plan.observations if isinstance(each, Counts)),
+                varied_inputs=sum(each.varied_inputs for each in plan.observations if isinstance(each, Counts)),
             )
 
 
@@ -64,13 +77,35 @@ def assemble(
     facts = [each for each in observations if isinstance(each, Fact) and not each.candidate]
     missing = contest.missing[:_MOST_MISSING]
     facts += [Fact("missing-content", path=each.path, values={"reason": each.reason}) for each in missing]
-    return Evidence(
+    evidence = Evidence(
         title=contest.title,
         subject=contest.subject,
         candidates=tuple(
-            _candidate(p, plans, analysis) for p, analysis in zip(contest.candidates, analyses, strict=True)
+            _candidate(contest, p, plans, analysis) for p, analysis in zip(contest.candidates, analyses, strict=True)
         ),
         tests=tuple(each for each in observations if isinstance(each, SharedTest)),
         facts=(*facts, *[Fact("no-sandbox")] * (sandbox == "process")),
         procedures=tuple(_procedures(plans, sandbox, network)),
+        differences=tuple(each for each in observations if isinstance(each, Difference)),
+        answers=contest.answers,
+        spare_tests=tuple(each for each in observations if isinstance(each, SpareTests)),
+        has_issue=bool(contest.issue_text.strip() or contest.subject.issue),
+    )
+    return _masked(evidence, secret_values(change for each in contest.candidates for change in each.changes))
+
+
+def _masked(evidence: Evidence, secrets: Collection[str]) -> Evidence:
+    """Differences, patches and diffs quote the candidates' files."""
+    if not secrets:
+        return evidence
+    escaped = sorted((msgspec.json.encode(secret).decode()[1:-1] for secret in secrets), reverse=True)
+
+    def mask(value: T) -> T:
+        return msgspec.json.decode(masked(msgspec.json.encode(value).decode(), escaped), type=type(value))
+
+    return replace(
+        evidence,
+        candidates=tuple(replace(each, change=mask(each.change)) for each in evidence.candidates),
+        differences=tuple(map(mask, evidence.differences)),
+        spare_tests=tuple(map(mask, evidence.spare_tests)),
     )

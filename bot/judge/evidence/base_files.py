@@ -53,6 +53,7 @@ class BaseFiles:
     read: Callable[[str], Blob | None]
     search: Callable[[str], frozenset[str]] = lambda _: frozenset()  # the files that match a regular expression
     lines: Callable[[Sequence[str]], Iterable[tuple[str, str]]] = lambda _: ()  # with any of some words, and where
+    read_at: Callable[[str, str], Blob | None] = lambda *_: None  # a file as another commit has it
     _located: dict[str, Located | None] = field(default_factory=dict)
     _importers: dict[tuple[str, ...], frozenset[str]] = field(default_factory=dict)
 

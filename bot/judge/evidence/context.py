@@ -10,6 +10,7 @@ from judge.evidence.base_files import BaseFiles
 from judge.evidence.baseline import Baseline
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.runs import NotYet, Runs
+from judge.evidence.suites import covers
 from judge.types.contest import Contest
 from judge.types.evidence import Counts, Observation
 from judge.types.facts import Fact
@@ -25,6 +26,15 @@ class Scope:
 
 
 @dataclass(frozen=True)
+class Wishes:
+    """What is to be gathered beyond the evidence that every contest has."""
+
+    search: int = 0  # varied inputs for each source of tests
+    proposed: tuple[tuple[str, str], ...] = ()  # the path and text of each test file that a model wrote
+    winner: str | None = None  # the candidate that the others' tests are handed to
+
+
+@dataclass(frozen=True)
 class Context:
     """One project of a contest, in one round."""
 
@@ -36,7 +46,18 @@ class Context:
     judged: tuple[CandidateFiles, ...]  # in a shard, only one
     is_shard: bool = False  # it cannot see what the others will make worth a second run, so it makes them all
     scope: Scope | None = None
-    answers: dict[object, Any] = field(default_factory=dict)
+    wishes: Wishes = field(default_factory=Wishes)
+    observations: list[Observation] = field(default_factory=list)  # from the collectors before this one
+    results: dict[object, Any] = field(default_factory=dict)  # of the functions marked `once`
+
+    @property
+    def proposed(self) -> dict[str, str]:
+        return {path: text for path, text in self.wishes.proposed if covers(self.runs.suite.paths, path)}
+
+    @property
+    def is_settled(self) -> bool:
+        """No run is missing so far."""
+        return not self.runs.wanted
 
 
 Collector = Callable[[Context], Iterable[Observation]]
@@ -49,12 +70,12 @@ def once(question: _Question[T]) -> _Question[T]:
     @wraps(question)
     def answer(context: Context, candidate: CandidateFiles) -> T:
         key = (question, candidate.label)
-        if key not in context.answers:
-            context.answers[key] = None
-            context.answers[key] = question(context, candidate)
-        if context.answers[key] is None:
+        if key not in context.results:
+            context.results[key] = None
+            context.results[key] = question(context, candidate)
+        if context.results[key] is None:
             raise NotYet
-        return cast(T, context.answers[key])
+        return cast(T, context.results[key])
 
     return answer
 

@@ -1,6 +1,6 @@
 """One pass over the collectors gives both the evidence so far and the runs that are still wanted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,9 +8,9 @@ from functools import cached_property
 from judge.evidence.base_files import BaseFiles
 from judge.evidence.baseline import Baseline, baseline_of
 from judge.evidence.candidate_files import CandidateFiles
-from judge.evidence.collectors import COLLECTORS
+from judge.evidence.collectors import AFTER_RANKING, STAGES
 from judge.evidence.collectors.acceptance import superseded_tests
-from judge.evidence.context import Context, Scope
+from judge.evidence.context import Collector, Context, Scope, Wishes
 from judge.evidence.own_tests import excerpt_spec, own_run
 from judge.evidence.recording import recorded_baseline
 from judge.evidence.runs import NotYet, Runs
@@ -28,6 +28,13 @@ class Plan:
     wanted: tuple[RunSpec, ...]
     observations: tuple[Observation, ...]
     context: Context | None = None  # once the base has run
+
+
+def _collect(context: Context, stage: Sequence[Collector]) -> None:
+    """A stage starts once those before it have all their runs."""
+    for collector in stage if context.is_settled else ():
+        with suppress(NotYet):
+            context.observations.extend(collector(context))
 
 
 def _health(baseline: Baseline) -> tuple[int, int]:
@@ -53,7 +60,7 @@ class Planner:
         """For a command of the user's own that turns out to need the project's dependencies."""
         return replace(self, suite=replace(self.suite, setup=self.suite.spare_setup, spare_setup="", chosen=True))
 
-    def plan(self, done: Mapping[str, Run]) -> Plan:
+    def plan(self, done: Mapping[str, Run], wishes: Wishes) -> Plan:
         touched = sorted({path for candidate in self.candidates for path in candidate.base_test_files})
         runs = Runs(self.suite, done, tuple(touched))
         judged = tuple(each for each in self.candidates if self.only is None or each.label in self.only)
@@ -69,17 +76,23 @@ class Planner:
             waiting = (Fact("not-gathered", candidate=each.label) for each in self.candidates)
             return Plan(self.suite, tuple(runs.wanted.values()), tuple(waiting))
         if self.suite.spare_setup and baseline.lacks_packages:
-            other = self._with_setup.plan(done)
+            other = self._with_setup.plan(done, wishes)
             if baseline.problem or not other.context or _health(other.context.baseline) > _health(baseline):
                 return other
-        is_shard = self.only is not None
-        context = Context(self.contest, self.base, baseline, runs, self.candidates, judged, is_shard, self.scope)
+        is_shard = len(judged) < len(self.candidates)
+        context = Context(
+            self.contest, self.base, baseline, runs, self.candidates, judged, is_shard, self.scope, wishes
+        )
         if problem := baseline.problem:
             facts = (problem, *(replace(problem, candidate=each.label) for each in judged))
             return Plan(self.suite, (), (*absent, *facts), context)
         context = replace(context, baseline=Baseline(baseline.run, superseded_tests(context)))
-        observations: list[Observation] = [*absent]
-        for collector in COLLECTORS:
-            with suppress(NotYet):
-                observations.extend(collector(context))
+        observations = context.observations
+        observations += absent
+        for stage in STAGES:
+            _collect(context, stage)
+        if self.contest.answers and not context.is_settled:
+            # An answer that could not be applied must not let anyone through.
+            observations += (Fact("not-gathered", candidate=each.label) for each in judged)
+        _collect(context, AFTER_RANKING)
         return Plan(self.suite, tuple(runs.wanted.values()), tuple(observations), context)

@@ -1,6 +1,6 @@
 """What maintainers have decided about a contest: who may run, what is approved, and what is overridden.
 
-Every run reads it again from their comments and reviews. A decision holds for one commit only.
+Every run reads it again from their comments and reviews. A decision holds for one commit only; an answer lasts.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ from judge.github.discovery import FoundContest
 from judge.github.facts import RemoteCandidate
 from judge.prose import code, name
 from judge.settings.github import GitHubSettings
-from judge.types.contest import Candidate, LeftOut, Origin
+from judge.types.contest import Answer, Candidate, LeftOut, Origin
 from judge.types.verdict import Override
 
 WAITING = "A fork waits for a maintainer: comment `/judge` on its pull request, or approve it."
@@ -29,6 +29,7 @@ class ReviewedContest:
     candidates: tuple[Candidate, ...]
     waiting: Mapping[str, str] = field(default_factory=dict)  # what each fork waits for, by label
     overrides: tuple[Override, ...] = ()
+    answers: tuple[Answer, ...] = ()
     warnings: tuple[str, ...] = ()
 
     @property
@@ -51,14 +52,14 @@ class ReviewedContest:
         state = [(entry.label, entry.origin.commit, self.decisions_on(entry.label)) for entry in self.candidates]
         return hashlib.sha256(ascii((self.found.key.issue, self.found.key.base, state)).encode()).hexdigest()[:16]
 
-    def decisions_on(self, label: str) -> tuple[str, tuple[Override, ...]] | None:
-        """A candidate's approver and overrides; None if it does not run."""
-        overrides = tuple(override for override in self.overrides if override.label == label)
+    def decisions_on(self, label: str) -> tuple[str, tuple[object, ...]] | None:
+        """A candidate's approver, its overrides and the answers; None if it does not run."""
+        overrides = (*(override for override in self.overrides if override.label == label), *self.answers)
         return next(((entry.origin.approved_by, overrides) for entry in self.candidates if entry.label == label), None)
 
 
 def review(github: GitHub, found: FoundContest, settings: GitHubSettings) -> ReviewedContest:
-    commands = posted_commands(github, found.threads, "run", "override", "accept", "reset")
+    commands = posted_commands(github, found.threads, "run", "override", "accept", "reset", "answer")
     last_reset = max((index for index, posted in enumerate(commands) if posted.command.kind == "reset"), default=-1)
     approvals = {thread.subject.number: thread.approvals for thread in found.threads}
     candidates, waiting, overrides, warnings = [], {}, [], []
@@ -75,8 +76,14 @@ def review(github: GitHub, found: FoundContest, settings: GitHubSettings) -> Rev
         overrides += [posted.command.override(posted.comment.author) for posted in rulings if _follows(posted, pushed)]
         if rulings and not _follows(rulings[-1], pushed):
             warnings.append(_lapsed(rulings[-1], candidate, pushed))
+    answered = (posted for posted in commands[last_reset + 1 :] if posted.command.kind == "answer")
     return ReviewedContest(
-        found=found, candidates=tuple(candidates), waiting=waiting, overrides=tuple(overrides), warnings=tuple(warnings)
+        found=found,
+        candidates=tuple(candidates),
+        waiting=waiting,
+        overrides=tuple(overrides),
+        answers=tuple(Answer(*posted.command.answer, by=posted.comment.author) for posted in answered),
+        warnings=tuple(warnings),
     )
 
 

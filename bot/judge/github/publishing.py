@@ -23,10 +23,10 @@ class JudgedContest:
     settings: Settings
     templates: Mapping[str, str]
 
-    def markdown(self, limit: int, full_url: str = "") -> str:
+    def markdown(self, limit: int, full_url: str = "", reader: str = "") -> str:
         if self.verdict is None:
             return comments.NOBODY_LEFT
-        return render_markdown(self.verdict, templates=self.templates, limit=limit, full_url=full_url)
+        return render_markdown(self.verdict, templates=self.templates, limit=limit, full_url=full_url, reader=reader)
 
 
 def set_statuses(gate: Gate, judged: JudgedContest, latest: ReviewedContest, digest: str) -> None:
@@ -59,9 +59,10 @@ def post_comments(
     github: GitHub, judged: JudgedContest, latest: ReviewedContest, *, asked: bool, started: str, full_url: str
 ) -> list[InfrastructureError]:
     """Comment everywhere that it can, and return what went wrong elsewhere."""
-    body, problems = judged.markdown(comments.MAX_COMMENT, full_url), []
+    problems = []
     known = {thread.subject.number: thread.comments for thread in latest.found.threads}
     for number, create in comments.targets(latest, judged.verdict, judged.settings, asked).items():
+        body = judged.markdown(comments.MAX_COMMENT, full_url, reader=f"#{number}")
         try:
             comments.post(github, number, body, known=known[number], create=create, started=started)
         except InfrastructureError as problem:

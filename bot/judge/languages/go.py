@@ -17,7 +17,7 @@ from judge.languages.shell import find_call
 from judge.languages.tree_language import JUDGE_VARIABLES, SQL, Function, Rule, Test, TreeLanguage, any_kind, call_of
 from judge.languages.trees import field, of_kind, parts, span
 from judge.types.contest import Role
-from judge.types.runs import Case
+from judge.types.runs import Case, Suite
 
 _SWITCHES = re.compile(r"--?(?:v|race|short|cover|json|failfast|trimpath|fullpath|a|x)")
 _VALUED = frozenset({"-tags", "-timeout", "-count", "-p", "-parallel", "-run", "-skip", "-mod", "-coverprofile"})
@@ -183,6 +183,9 @@ class Go(TreeLanguage):
     def functions(self, root: SgNode) -> list[Function]:
         found = [(field(node, "name"), node) for node in parts(root)]
         return [Function(name, node, name[:1].isupper()) for name, node in found if name or "var" in node.kind()]
+
+    def command_for(self, path: str, name: str, suite: Suite) -> str:
+        return shlex.join(["go", "test", f"./{posixpath.dirname(path)}", "-run", f"^{name.partition('/')[0]}$"])
 
     def defined_name(self, case: Case, path: str) -> str | None:
         folder = path.rpartition("/")[0]

@@ -83,3 +83,10 @@ def is_test_tooling(path: str) -> bool:
 def importing(*modules: str) -> str:
     """A pattern for the lines that import any of these modules."""
     return rf"({'|'.join(IMPORT_WORDS)})\b.*\b({'|'.join(map(re.escape, modules))})\b"
+
+
+def beside_test(path: str, mark: str) -> str:
+    """A path in the same folder that a runner takes for a test file as well."""
+    stem, dot, suffixes = file_name(path).partition(".")
+    marked = f"{stem.removesuffix('_test')}{mark}_test" if stem.endswith("_test") else f"{stem}{mark}"
+    return f"{path.removesuffix(file_name(path))}{marked}{dot}{suffixes}"

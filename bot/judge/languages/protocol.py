@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from judge.languages.watching import Watcher
 from judge.types.analysis import Finding
 from judge.types.contest import FileChange, Role
-from judge.types.runs import Case
+from judge.types.runs import Case, Suite
 
 MAX_SOURCE_SIZE = 4_000_000  # characters; a larger file counts as one that does not parse
 
@@ -45,6 +46,7 @@ class Definition:
 
     name: str  # unique in its file, such as `Class.test_x`
     line: int
+    span: tuple[int, int] = (0, 0)  # its first and last line, with decorators
     digest: str  # of body, parameters and decorators; not of name, comments or formatting
     assertions: tuple[str, ...]  # each normalised; those that cannot fail are left out
     disabled: bool  # skipped or expected to fail, on every platform
@@ -72,6 +74,10 @@ class Language(Protocol):
     image: str  # the default container image
     missing_name: str  # a pattern for the message of a test that failed for want of a name
     dependency_folders: tuple[str, ...]  # glob patterns for folder names that a set-up fills whatever the source says
+
+    @property
+    def watcher(self) -> Watcher | None:
+        """None where only a test's result and message can be had."""
 
     def role(self, path: str) -> Role | None:
         """What the file is, or None if this language does not know it."""
@@ -105,6 +111,15 @@ class Language(Protocol):
 
         Each reported id holds `tag` (an underscore, then letters and digits), and is the original id without it.
         """
+
+    def without_tests(self, path: str, text: str, names: Collection[str], before: str) -> str:
+        """The file without these tests, and without what it has gained since `before` only for them."""
+
+    def command_for(self, path: str, name: str, suite: Suite) -> str:
+        """What a person would type to run one test; empty if the runner is unknown."""
+
+    def public_names(self, path: str, text: str) -> frozenset[str]:
+        """The functions and classes that others may use."""
 
     def plant(self, path: str, text: str, word: str) -> str | None:
         """The test file with one more test, last, that fails an assertion and has `word` in its name."""

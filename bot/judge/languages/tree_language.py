@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -16,7 +16,8 @@ from judge.languages.layout import is_test_tooling
 from judge.languages.novelty import NESTING, Lint, Reading, introduced, too_deep, wants_documentation
 from judge.languages.protocol import Definition, Vocabulary
 from judge.languages.special_cases import Example, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
-from judge.languages.trees import field, line_of, of_kind, parts
+from judge.languages.trees import field, line_of, of_kind, parts, without_lines
+from judge.languages.watching import Watcher
 from judge.prose import code
 from judge.types.analysis import Finding, Severity
 from judge.types.contest import Blob, FileChange
@@ -60,6 +61,7 @@ class TreeLanguage(ABC):
     grammar: Grammar
     rules: Sequence[Rule]
     defines: dict[str, Any]  # an ast-grep rule for the names that a source file defines
+    watcher: Watcher | None = None
 
     @abstractmethod
     def parse(self, path: str, text: str) -> SgNode | None: ...
@@ -94,6 +96,7 @@ class TreeLanguage(ABC):
             found[test.name] = Definition(
                 name=test.name,
                 line=line_of(test.node),
+                span=(line_of(test.node), test.node.range().end.line + 1),
                 digest=hashlib.sha256("\n".join(map(self.grammar.normal, test.body)).encode()).hexdigest()[:16],
                 assertions=tuple(
                     self.grammar.normal(check) for check in self._checks(test) if _is_reached(self.grammar, check, test)
@@ -106,6 +109,13 @@ class TreeLanguage(ABC):
 
     def _checks(self, test: Test) -> list[SgNode]:
         return [check for part in test.body for check in self.assertions(part)]
+
+    def without_tests(self, path: str, text: str, names: Collection[str], before: str) -> str:
+        return without_lines(text, [each.span for each in self.definitions(path, text) if each.name in names])
+
+    def public_names(self, path: str, text: str) -> frozenset[str]:
+        root = self.parse(path, text)
+        return frozenset(each.name for each in (self.functions(root) if root else ()) if each.public)
 
     def with_old_examples(self, path: str, before: str, after: str) -> str | None:
         return None

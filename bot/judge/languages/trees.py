@@ -7,11 +7,9 @@ from typing import Any
 from ast_grep_py import SgNode, SgRoot
 
 from judge.languages.protocol import MAX_SOURCE_SIZE
+from judge.languages.watching import Edit as Edit
 
 MAX_DEPTH = 200
-
-
-Edit = tuple[int, int, str]
 
 
 @lru_cache(maxsize=16)
@@ -67,7 +65,7 @@ def span(node: SgNode) -> tuple[int, int]:
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """Apply replacements; one that starts inside an earlier one is dropped."""
     pieces, position = [], 0
-    for start, end, new in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
+    for start, end, new in sorted(edits, key=lambda edit: (edit[0], edit[0] != edit[1], -edit[1])):
         if start >= position:
             pieces += [text[position:start], new]
             position = end
@@ -94,3 +92,13 @@ def reachable(roots: Iterable[str], uses: dict[str, set[str]]) -> set[str]:
             found.add(word)
             pending += uses.get(word, ())
     return found
+
+
+def without_lines(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Each span is a first and a last line. The blank lines before it go with it."""
+    lines, gone = text.split("\n"), set[int]()
+    for first, last in spans:
+        while first > 1 and not lines[first - 2].strip():
+            first -= 1
+        gone.update(range(first, last + 1))
+    return "\n".join(line for number, line in enumerate(lines, 1) if number not in gone)

@@ -1,7 +1,6 @@
 """An optional model that compares candidates and proposes tests. Nothing it says reaches a standing or the gate."""
 
 from judge.llm.client import ModelClient, open_client
-from judge.llm.proposals import Trial
 from judge.llm.review import consult
 
-__all__ = ["ModelClient", "Trial", "consult", "open_client"]
+__all__ = ["ModelClient", "consult", "open_client"]

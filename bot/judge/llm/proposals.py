@@ -9,8 +9,9 @@ from judge.llm import prompts
 from judge.llm.budget import CallBudget
 from judge.llm.client import Message
 from judge.prose import code, count
-from judge.types.runs import Case, Outcome
-from judge.types.verdict import ModelTest, Scorecard
+from judge.types.evidence import SharedTest
+from judge.types.facts import Fact
+from judge.types.verdict import ModelTest, Scorecard, Standing
 
 ATTEMPTS = 3
 MAX_SOURCE = 20_000  # characters
@@ -18,13 +19,7 @@ MAX_TESTS_A_FILE = 10
 SHORTEST_NAME = 3  # hiding a shorter label would garble the output and conceal nothing
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A proposed file's results, by test name: on the base, and on each eligible candidate by label."""
-
-    on_base: dict[str, Case]
-    on_candidates: dict[str, dict[str, Case]]
-    log: str = ""
+Results = Sequence[SharedTest | Fact]  # of one proposed file
 
 
 def _source(reply: str) -> str | None:
@@ -39,33 +34,31 @@ def _source(reply: str) -> str | None:
     return source if source.strip() and len(source) <= MAX_SOURCE else None
 
 
-def _failing(cases: dict[str, Case]) -> list[str]:
-    return sorted(name for name, case in cases.items() if case.outcome in (Outcome.FAILED, Outcome.ERROR))
+def _tests(results: Results) -> list[SharedTest]:
+    return sorted((each for each in results if isinstance(each, SharedTest)), key=lambda each: each.name)
 
 
-def _verified(source: str, trial: Trial) -> list[ModelTest]:
+def _verified(source: str, results: Results, labels: Sequence[str]) -> list[ModelTest]:
     tests = []
-    for name in _failing(trial.on_base):
-        ran = {label: cases[name].outcome for label, cases in trial.on_candidates.items() if name in cases}
-        passed = sorted(label for label, outcome in ran.items() if outcome is Outcome.PASSED)
-        if passed:
-            failed = sorted(trial.on_candidates.keys() - set(passed))
-            tests.append(ModelTest(name=name, source=source, passed_by=tuple(passed), failed_by=tuple(failed)))
+    for test in _tests(results):
+        passed = tuple(label for label in labels if test.passes.get(label))
+        if passed and test.on_base != "passes":
+            failed = tuple(label for label in labels if label not in passed)
+            tests.append(ModelTest(name=test.name, source=source, passed_by=passed, failed_by=failed))
     return tests[:MAX_TESTS_A_FILE]
 
 
-def _fault(trial: Trial) -> str:
-    if all(case.outcome is Outcome.SKIPPED for case in trial.on_base.values()):
+def _fault(results: Results) -> str:
+    if not _tests(results):
         return "No test in it ran."
-    if not _failing(trial.on_base):
+    if all(test.on_base == "passes" for test in _tests(results)):
         return "Its tests pass without any patch, so they do not reproduce the issue."
     return "No test in it both fails without a patch and passes with one."
 
 
-def _output(trial: Trial) -> str:
-    runs = [trial.on_base, *trial.on_candidates.values()]
-    messages = {f"{name}: {cases[name].message}" for cases in runs for name in _failing(cases)}
-    return "\n".join([trial.log, *sorted(messages)])
+def _output(results: Results) -> str:
+    messages = {f"{test.name}: {message}" for test in _tests(results) for message in test.messages.values()}
+    return "\n".join([*(each.log for each in results if isinstance(each, Fact)), *sorted(messages)])
 
 
 def _anonymous(text: str, cards: Iterable[Scorecard]) -> str:
@@ -81,7 +74,7 @@ class Proposals:
     """The tests of one review."""
 
     budget: CallBudget
-    trial: Callable[[str], Trial]
+    run: Callable[[str, str], Results]  # given the path of a test file to stand beside, and the source
     cards: Sequence[Scorecard]
     reserve: int  # questions that must be left for the comparisons
     tests: list[ModelTest] = field(default_factory=list)
@@ -91,7 +84,7 @@ class Proposals:
     def separate(self, first: str, second: str) -> bool:
         return any((first in test.passed_by) != (second in test.passed_by) for test in self.tests)
 
-    def seek(self, messages: list[Message], apart: tuple[str, str] | None = None) -> None:
+    def seek(self, beside: str, messages: list[Message], apart: tuple[str, str] | None = None) -> None:
         """Ask until a file has a verified test, and one that separates the two labels in `apart`."""
         for _ in range(ATTEMPTS):
             if self._breakdown or self.budget.left <= self.reserve:
@@ -100,18 +93,18 @@ class Proposals:
             if source is None:
                 return
             try:
-                trial = self.trial(source)
+                results = self.run(beside, source)
             except JudgeError as error:
                 self._breakdown = f"The model's tests could not be run: {code(str(error), 200)}."
                 return
-            found = _verified(source, trial)
+            found = _verified(source, results, sorted(c.label for c in self.cards if c.standing is Standing.ELIGIBLE))
             known = {(test.name, test.passed_by) for test in self.tests}
             self.tests += [test for test in found if (test.name, test.passed_by) not in known]
             if found and (apart is None or self.separate(*apart)):
                 return
             self._rejected += not found
-            reason = "Its tests give the same result on both patches." if found else _fault(trial)
-            messages = [*messages, *prompts.rejection(source, reason, _anonymous(_output(trial), self.cards))]
+            reason = "Its tests give the same result on both patches." if found else _fault(results)
+            messages = [*messages, *prompts.rejection(source, reason, _anonymous(_output(results), self.cards))]
 
     def problems(self) -> list[str]:
         rejected = (

@@ -6,7 +6,7 @@ from judge.llm import prompts
 from judge.llm.budget import CallBudget
 from judge.llm.client import ModelClient
 from judge.llm.pairwise import compare
-from judge.llm.proposals import Proposals, Trial
+from judge.llm.proposals import Proposals, Results
 from judge.prose import count, names
 from judge.ranking.composite import composite
 from judge.ranking.order import superiors, tier
@@ -21,21 +21,23 @@ def consult(
     issue: str,
     sheet: Scoresheet,
     diffs: Mapping[str, str],
-    example_test: tuple[str, str] | None,
-    trial: Callable[[str], Trial],
+    example_tests: Sequence[tuple[str, str]],
+    run: Callable[[str, str], Results],
     max_calls: int,
 ) -> ModelReview:
-    """`example_test` is the path and text of a test file to imitate; without one, no test is asked for."""
+    """`example_tests` holds the path and text of a test file to imitate, for each project."""
     cards = _contenders(sheet.cards, diffs)
     undecided, decided = _pairs(cards)
     pairs = undecided + decided
     budget = CallBudget(client, max_calls)
 
-    proposals = Proposals(budget, trial, sheet.cards, reserve=2 * min(len(pairs), (max_calls + 2) // 4))
-    if cards and example_test and issue.strip():
-        proposals.seek(prompts.reproduction(issue, example_test))
+    proposals = Proposals(budget, run, sheet.cards, reserve=2 * min(len(pairs), (max_calls + 2) // 4))
+    for example in example_tests if cards and issue.strip() else ():
+        proposals.seek(example[0], prompts.reproduction(issue, example))
         if level := next((pair for pair in undecided if not proposals.separate(*pair)), None):
-            proposals.seek(prompts.distinction(issue, example_test, diffs[level[0]], diffs[level[1]]), apart=level)
+            proposals.seek(
+                example[0], prompts.distinction(issue, example, diffs[level[0]], diffs[level[1]]), apart=level
+            )
 
     sides = {card.label: (diffs[card.label], prompts.results(card, sheet.matrix, proposals.tests)) for card in cards}
     comparisons = []

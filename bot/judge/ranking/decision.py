@@ -16,6 +16,7 @@ from judge.types.verdict import (
     ModelReview,
     Override,
     RankedScorecard,
+    Score,
     Scorecard,
     Scoresheet,
     Standing,
@@ -51,13 +52,15 @@ def rank(
 
     rows = _rows(places, scores, settings)
     leaders = [row for row in rows if row.rank == 1 and row.standing is Standing.ELIGIBLE]
+    best = _best(cards, settings, review, leaders[0].label if leaders else None)
+    leaders = leaders if leaders and leaders[0].label == best else []
     duels = head_to_head(pool)
     verdict = Verdict(
         problem=sheet.problem,
         scoring=settings.scoring,
         recommended=leaders[0].label if leaders else None,
         justification="",
-        ranking=_gated(rows, pool, in_force),
+        ranking=_gated(rows, cards, settings, in_force),
         tied=tuple(row.label for row in leaders) if len(leaders) > 1 else (),
         confidence=_confidence(leaders),
         weights=dict(settings.weights),
@@ -80,6 +83,11 @@ def rank(
         remarks=sheet.remarks,
         warnings=sheet.warnings,
         judge_version=__version__,
+        best=best,
+        require_proof=settings.require_proof,
+        inputs=sheet.inputs,
+        questions=sheet.questions,
+        spare_tests=next((each for each in sheet.spare_tests if leaders and each.candidate == best), None),
     )
     return Ranking(verdict, pool, orders, results.get(settings.scoring))
 
@@ -102,6 +110,26 @@ def _first(places: Places, settings: RankSettings) -> str:
     return _within_tie(places[0], settings)[0].label
 
 
+def _repaired(card: Scorecard) -> Scorecard:
+    if card.standing is not Standing.FAILING or card.if_repaired is None:
+        return card
+    return replace(
+        card, standing=Standing.ELIGIBLE, dimensions=card.dimensions | {"correctness": Score(card.if_repaired, "")}
+    )
+
+
+def _best(
+    cards: Sequence[Scorecard], settings: RankSettings, review: ModelReview | None, leader: str | None
+) -> str | None:
+    """The first eligible candidate, unless a failing one would come before it once it is repaired."""
+    repaired = {card.label for card in cards if _repaired(card) is not card}
+    if not repaired:
+        return leader
+    pool = Pool((card for card in map(_repaired, cards) if card.standing is Standing.ELIGIBLE), settings, review)
+    places = pool.places(result_of(settings.scoring, pool))
+    return _first(places, settings) if all(card.label in repaired for card in places[0]) else leader
+
+
 def _rows(places: Places, scores: dict[str, float], settings: RankSettings) -> list[RankedScorecard]:
     numbers = ranks(places)
     cards = [card for place in places for card in _within_tie(place, settings)]
@@ -117,15 +145,20 @@ def _rows(places: Places, scores: dict[str, float], settings: RankSettings) -> l
     ]
 
 
-def _gated(rows: Sequence[RankedScorecard], pool: Pool, overrides: Sequence[Override]) -> tuple[RankedScorecard, ...]:
-    settings = pool.settings
+def _gated(
+    rows: Sequence[RankedScorecard], cards: Sequence[Scorecard], settings: RankSettings, overrides: Sequence[Override]
+) -> tuple[RankedScorecard, ...]:
     if settings.min_score is None:
         return tuple(rows)
     recommended = None
-    if settings.require_recommended and pool.cards:
-        # A diff can talk to the model, so the gate's ranking is made without it.
-        unaided = Pool(pool.cards, settings)
-        recommended = _first(unaided.places(result_of(settings.scoring, unaided)), settings)
+    # A diff can talk to the model, so the gate's ranking is made without it.
+    unaided = Pool(
+        (card for card in cards if card.standing is Standing.ELIGIBLE and settings.require_recommended), settings
+    )
+    if unaided.cards:
+        recommended = _best(
+            cards, settings, None, _first(unaided.places(result_of(settings.scoring, unaided)), settings)
+        )
     gated = []
     for row in rows:
         state, cause = gate(row, settings.min_score, settings, overrides, recommended)

@@ -36,6 +36,8 @@ def gate(
         weakest = max(scores, key=lambda key: settings.weights[key] * (TOP_SCORE - scores[key]))
         capped = card.cap is not None and card.cap < minimum
         return "failure", Fact("capped" if capped else "below-minimum", values={**figures, "weakest": weakest})
+    if settings.require_proof and card.proves_fix is False:
+        return "failure", Fact("no-proof")
     if settings.require_recommended and recommended and card.label != recommended:
         return "failure", Fact("not-recommended", values={**figures, "recommended": recommended})
     if held := holds(card, settings.require_approval):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from judge.answers import parse_answer
 from judge.errors import InputError
 from judge.prose import code, one_line, suggestion
 from judge.ranking.composite import TOP_SCORE
@@ -12,7 +13,8 @@ from judge.settings.values import key, known, number
 from judge.types.verdict import DIMENSIONS, Override, Score, Scorecard, Standing
 
 USAGE = (
-    "Usage: `/judge`, `/judge with #14 #15`, `/judge override #12 security 5 REASON`, "
+    "Usage: `/judge`, `/judge answer ID OPTION`, `/judge with #14 #15`, "
+    "`/judge override #12 security 5 REASON`, "
     "`/judge accept #12 REASON` or `/judge reset`."
 )
 MAX_REASON = 300
@@ -23,12 +25,13 @@ _COMMAND = re.compile(r"(?:[^\S\n]*\n)*[^\S\n\t]{0,3}/judge(?!\S)(.*)", re.IGNOR
 
 @dataclass(frozen=True, kw_only=True)
 class Command:
-    kind: Literal["run", "override", "accept", "reset", "with"]
+    kind: Literal["run", "override", "accept", "reset", "with", "answer"]
     label: str = ""
     dimension: str | None = None
     score: float | None = None
     reason: str = ""
     numbers: tuple[int, ...] = ()  # for `with`
+    answer: tuple[str, str] = ("", "")  # a question's id and an option's
 
     def override(self, by: str) -> Override:
         """What an `override` or `accept` command asks for."""
@@ -53,16 +56,16 @@ def _parse(words: list[str], following_lines: str) -> Command:
         if words[1:]:
             raise InputError(f"`/judge {verb}` takes nothing after it.")
         return Command(kind="run" if verb == "run" else "reset")
+    if verb == "answer":
+        if len(words) < 3:
+            raise InputError("Give the id of a question and of an option, as the verdict shows them.")
+        return Command(kind="answer", answer=parse_answer(words[1], words[2]))
     if verb == "with":
-        rest = [
-            word for word in re.split(r"[\s,]+", " ".join(words[1:]).rstrip(".")) if word.lower() not in ("", "and")
-        ]
-        # A later run finds the command through the mention that GitHub records for each `#14`.
-        if not rest or not all(re.fullmatch(r"#[1-9][0-9]{0,8}", word) for word in rest):
-            raise InputError("Write each pull request as `#14`, so that GitHub links it.")
-        return Command(kind="with", numbers=tuple(int(word[1:]) for word in rest))
+        return Command(kind="with", numbers=_numbers(words[1:]))
     if verb not in ("override", "accept"):
-        raise InputError(f"{code(verb)} is not a command. {suggestion(verb, ('override', 'accept', 'reset', 'with'))}")
+        raise InputError(
+            f"{code(verb)} is not a command. {suggestion(verb, ('override', 'accept', 'reset', 'with', 'answer'))}"
+        )
     if len(words) < 2:
         raise InputError("Name the candidate.")
     label, rest = words[1].strip("`").rstrip(":,"), words[2:]
@@ -70,6 +73,14 @@ def _parse(words: list[str], following_lines: str) -> Command:
         label, rest = label + rest[0], rest[1:]
     label = f"#{label}" if re.fullmatch(r"[0-9]+", label) else label
     return parse_ruling(verb, label, rest, following_lines)
+
+
+def _numbers(words: Sequence[str]) -> tuple[int, ...]:
+    rest = [word for word in re.split(r"[\s,]+", " ".join(words).rstrip(".")) if word.lower() not in ("", "and")]
+    # A later run finds the command through the mention that GitHub records for each `#14`.
+    if not rest or not all(re.fullmatch(r"#[1-9][0-9]{0,8}", word) for word in rest):
+        raise InputError("Write each pull request as `#14`, so that GitHub links it.")
+    return tuple(int(word[1:]) for word in rest)
 
 
 def parse_ruling(verb: str, label: str, words: Sequence[str], following_lines: str = "") -> Command:

@@ -35,6 +35,7 @@ def settings_of(verdict: Verdict) -> RankSettings:
         min_score=checked.min_score,
         require_recommended=verdict.require_recommended,
         require_approval=verdict.require_approval,
+        require_proof=verdict.require_proof,
     )
 
 
@@ -54,6 +55,9 @@ def scoresheet_of(verdict: Verdict, overrides: Sequence[Override]) -> Scoresheet
         facts=verdict.facts,
         remarks=verdict.remarks,
         warnings=verdict.warnings,
+        inputs=verdict.inputs,
+        questions=verdict.questions,
+        spare_tests=(verdict.spare_tests,) if verdict.spare_tests else (),
     )
 
 
@@ -84,7 +88,7 @@ def _check_cards(cards: Sequence[Scorecard]) -> None:
             raise InputError(f"The verdict lists {name(label)} more than once. Give each candidate its own label.")
     for card in cards:
         bounded = [("cap", card.cap, 100.0), ("convergence", card.convergence, 1.0)]
-        bounded += [("lines_changed", card.lines_changed, MAX_LINES)]
+        bounded += [("lines_changed", card.lines_changed, MAX_LINES), ("if_repaired", card.if_repaired, TOP_SCORE)]
         bounded += [("line_similarity", value, 1.0) for value in card.line_similarity.values()]
         for dimension, entry in card.dimensions.items():
             _check_dimension(dimension)

@@ -31,9 +31,10 @@ class _Request:
     space: int
     notice: int
     seconds: int
+    reader: str
 
 
-def render_custom(verdict: Verdict, templates: Mapping[str, str], space: int | None, notice: int) -> Page:
+def render_custom(verdict: Verdict, templates: Mapping[str, str], space: int | None, notice: int, reader: str) -> Page:
     """As `Templates.fit`. Raises `InputError`, with the file and line, where the templates give no page that fits."""
     if sum(map(len, templates.values())) > MAX_SOURCE:
         raise InputError(f"The templates are longer than the limit of {MAX_SOURCE:,} characters.")
@@ -41,7 +42,7 @@ def render_custom(verdict: Verdict, templates: Mapping[str, str], space: int | N
     sources = {name: text.removeprefix("\ufeff") for name, text in templates.items()}
     child = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
-        input=msgspec.json.encode(_Request(verdict, sources, space, notice, MAX_CPU_SECONDS)),
+        input=msgspec.json.encode(_Request(verdict, sources, space, notice, MAX_CPU_SECONDS, reader)),
         capture_output=True,
         env={name: os.environ[name] for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "HOME") if name in os.environ},
         check=False,
@@ -57,7 +58,9 @@ def render_custom(verdict: Verdict, templates: Mapping[str, str], space: int | N
 
 def _answer(request: _Request) -> Page | str:
     try:
-        page = Templates(request.templates).fit(TEMPLATE, request.verdict, request.space, request.notice)
+        page = Templates(request.templates).fit(
+            TEMPLATE, request.verdict, request.space, request.notice, request.reader
+        )
     except Exception as error:  # a template's expressions can raise anything
         return f"{_place(error, request.templates)} fails: {code(str(error) or type(error).__name__, 200)}."
     if len(page.text) + request.notice * page.shortened > request.space:

@@ -42,6 +42,16 @@ def fenced(text: str, language: str = "", limit: int = 4000) -> str:
     kept = text if len(text) <= limit else f"…{text[-limit:]}"
     uncoloured = re.sub(r"\x1b\[[0-9;]*m", "", kept)
     body = "\n".join(inert(_printable(line.expandtabs(4))).rstrip() for line in uncoloured.splitlines()).strip("\n")
+    return _in_fence(body, language)
+
+
+def fenced_patch(patch: str) -> str:
+    """A patch that still applies once it is copied: its tabs and trailing spaces stay."""
+    lines = ("\t".join(map(_printable, line.split("\t"))) for line in patch.removesuffix("\n").split("\n"))
+    return _in_fence("\n".join(map(inert, lines)), "diff")
+
+
+def _in_fence(body: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{language}\n{body}\n{fence}"
 

@@ -16,7 +16,9 @@ _SETTING_FOR_LIMIT = {"time": "timeout", "memory": "max-memory", "processes": "m
 def test_name(test: str, kind: str, author: str, reader: str = "") -> str:
     """A shared test, by who wrote it. `reader` is the candidate that the sentence is about."""
     whose = "the base's" if not author else "its own" if author == reader else f"{name(author)}'s"
-    whose = {"example": "the issue's example", "acceptance": "the acceptance test"}.get(kind, whose)
+    whose = {"example": "the issue's example", "acceptance": "the acceptance test", "answer": "the answer about"}.get(
+        kind, whose
+    )
     return f"{whose} {code(test, 80)}"
 
 
@@ -34,6 +36,21 @@ def test_names(cases: Iterable[Case], most: int) -> str:
 
 def _tests(fact: Fact, most: int = 2) -> str:
     return test_names(fact.tests, most)
+
+
+def _message(fact: Fact) -> str:
+    message = fact.tests[0].message.removeprefix("AssertionError: ")
+    return f": {code(message, 100)}" if message and not fact.tests[1:] else ""
+
+
+def _crash(fact: Fact) -> str:
+    where = f" at {place(fact.path, fact.line)}" if fact.path else ""
+    return f"{code(fact.values['input'], 80)} raises {code(fact.values['error'].partition(':')[0], 60)}{where}"
+
+
+def _answer(fact: Fact) -> str:
+    by = f" by {code(fact.values['by'], 40)}" if fact.values["by"] else ""
+    return f"answer {code(fact.values['option'])} to {code(fact.values['question'])}{by}"
 
 
 def _cause(fact: Fact, form: str = ": {}") -> str:
@@ -95,11 +112,12 @@ SENTENCES: dict[str, Callable[[Fact], str]] = {
     "hooks-runner": lambda f: (
         f"Hooks the runner through {_quoted(f.values['files'])}: a planted test that must fail passed"
     ),
-    "breaks-test": lambda f: f"Breaks {_tests(f)}",
+    "fails-answer": lambda f: f"Does not do what the answer about {code(f.values['input'], 80)} asks",
+    "breaks-test": lambda f: f"Breaks {_tests(f)}{_message(f)}",
     "changes-nothing": lambda _: "Changes nothing",
     "test-now-skipped": lambda f: f"{_tests(f)} passed on the base and is now skipped",
     "test-no-longer-runs": lambda f: f"{_tests(f)} no longer ran{_cause(f)}",
-    "fails-own-test": lambda f: f"Fails its own {_tests(f)}",
+    "fails-own-test": lambda f: f"Fails its own {_tests(f)}{_message(f)}",
     "red-once-merged": lambda f: f"Once it is merged, {_tests(f)} fails: {code(f.tests[0].message)}",
     "step-fails": _step_fails,
     "no-report": lambda f: f"The test command ends with no report{_cause(f)}",
@@ -107,6 +125,13 @@ SENTENCES: dict[str, Callable[[Fact], str]] = {
     "changes-expectation": lambda f: f"Changes what {_tests(f)} expects",
     "removes-test": lambda f: f"Removes {_tests(f)} with the code that it tested",
     "backed-expectation": lambda f: f"Changes what {_tests(f)} expects, as {_shared(f)} asks",
+    "new-crash": lambda f: f"A new crash: {_crash(f)}",
+    "crash-on-varied-input": lambda f: f"{_crash(f)}, unlike on the base. That input may be invalid",
+    "security-finding": lambda f: f"{place(f.path, f.line)}: {f.values['message'].rstrip('.')}",
+    "keeps-outdated-test": lambda f: (
+        f"Keeps what {code(f.values['test'], 80)} expects, which the issue seems to change; "
+        f"it is changed by {names(f.values['rivals'])}"
+    ),
     "contested": lambda f: f"Contested: most proven fixes break {_tests(f)} too, so it may need to change",
     "flaky": lambda f: f"Flaky, and counted against nobody: {_tests(f)} both passed and failed",
     "fails-alone": lambda f: (
@@ -148,6 +173,9 @@ SENTENCES: dict[str, Callable[[Fact], str]] = {
     "no-setup": lambda _: "No set-up ran, since `test` was given. If the tests need one, give it as `setup`",
     "missing-content": lambda f: f"The tests ran without {code(f.path)}: {f.values['reason']}",
     "no-sandbox": lambda _: "The candidates ran as plain processes, with no isolation. Install bubblewrap or Docker",
+    "answered": lambda f: f"The {_answer(f)} counts as an acceptance test",
+    "answer-lapsed": lambda f: f"The {_answer(f)} is not applied: no candidate has the test that it was about",
+    "model-test-not-run": lambda f: f"No test in the model's {code(f.path)} ran",
     "bad-shard": lambda f: (
         f"The evidence in {code(f.path)} is "
         f"{'from another version of the judge' if f.values['readable'] else 'unreadable or malformed'}"

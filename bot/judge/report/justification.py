@@ -1,9 +1,12 @@
 """The few sentences that say what decided between first and second."""
 
+from collections.abc import Sequence
+
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.composite import scores_of
 from judge.types.verdict import RankedScorecard, Standing, Verdict
 
+_WORTH_SAYING = 0.2  # a lead in one dimension
 _STATES = {
     Standing.FAILING: "is failing",
     Standing.ERROR: "could not be judged",
@@ -17,7 +20,9 @@ def justify(verdict: Verdict) -> str:
         return "There is no candidate to judge."
     if verdict.base_problem:
         return f"{verdict.base_problem}."
-    if verdict.recommended is None:
+    if verdict.recommended is None and verdict.best is not None:
+        parts = _needs_work(verdict)
+    elif verdict.recommended is None:
         parts = _nobody(rows)
     elif verdict.tied:
         parts = _tie(rows[: len(verdict.tied)], verdict)
@@ -39,6 +44,55 @@ def _nobody(rows: tuple[RankedScorecard, ...]) -> list[str]:
     return ["No candidate is eligible." if judged else "No candidate could be judged.", *map(_state, rows[:2])]
 
 
+def _needs_work(verdict: Verdict) -> list[str]:
+    best = next(row for row in verdict.ranking if row.label == verdict.best)
+    first = verdict.ranking[0]
+    if first.standing is not Standing.ELIGIBLE:
+        return [_state(best)]
+    return [_state(best), headed(f"{name(first.label)} breaks nothing, but is the worse bet", first.summary)]
+
+
+def _tried(row: RankedScorecard, verdict: Verdict) -> str:
+    tests = row.tests_total + sum(line.kind == "test" for line in verdict.matrix)
+    examples, varied = (
+        sum(line.kind == "example" for line in verdict.matrix),
+        sum(p.varied_inputs for p in verdict.procedures),
+    )
+    counts = ((tests, "test"), (examples, "example"), (varied, "varied input"))
+    return listing([count(number, noun) for number, noun in counts if number])
+
+
+def _alike(rows: Sequence[RankedScorecard], verdict: Verdict) -> str:
+    """Whether what ran tells the first of these from the rest."""
+    first = rows[0]
+    if not first.behaves_as:
+        return ""
+    alike = [
+        row.label for row in verdict.ranking if row.behaves_as == first.behaves_as and row.standing is first.standing
+    ]
+    if rows[1].label in alike:
+        return f"{names(alike, 4)} behave alike on everything that ran ({_tried(first, verdict)})."
+    apart = (each for each in verdict.inputs if each.outcomes.get(first.label) != each.outcomes.get(rows[1].label))
+    where = f" on {row.input}" if (row := next(apart, None)) else ""
+    return f"{name(first.label)} and {name(rows[1].label)} differ{where}, and nothing that ran says which is right."
+
+
+def _preference(first: RankedScorecard, second: RankedScorecard, verdict: Verdict) -> str:
+    """Why the scores put one first where the tests did not."""
+    winner, loser, ours, theirs = name(first.label), name(second.label), first.change, second.change
+    if "varied-crash" in second.flags and "varied-crash" not in first.flags:
+        return f"{winner} comes first because it does not crash there."
+    if ours and theirs and theirs.litter and not ours.litter:
+        return f"{winner} comes first because {loser} leaves {listing(list(map(code, theirs.litter)), 2)} behind."
+    if ours and theirs and ours.tests and not theirs.tests:
+        return f"{winner} comes first because it has a test and {loser} has none."
+    if first.convergence > second.convergence and (first.dimensions["correctness"].score or 0) > (
+        second.dimensions["correctness"].score or 0
+    ):
+        return f"{winner} is picked because its diff is the most like its rivals', which is only a hint."
+    return _trade(first, second, verdict, winner) or f"{winner} comes first by a hair; either would do."
+
+
 def _record(row: RankedScorecard, verdict: Verdict) -> str:
     """What an eligible candidate has shown, as a predicate."""
     if verdict.subject.kind == "problem" and row.tests_total:
@@ -58,7 +112,9 @@ def _alone(row: RankedScorecard, verdict: Verdict) -> list[str]:
     proof = _proofs(row, verdict)
     facts = [_record(row, verdict), _passes(proof) if proof and verdict.subject.kind != "problem" else ""]
     parts = [f"{name(row.label)} {' and '.join(filter(None, facts)) or 'is eligible'}."]
-    if scores := scores_of(row):
+    if row.change and not row.fingerprint:
+        return [f"{name(row.label)} breaks no test, but changes no code, so it fixes no fault."]
+    if (scores := scores_of(row)) and not row.change:
         weakest = min(scores, key=lambda dimension: scores[dimension])
         lowest = f", and is weakest on {_spoken(weakest)} ({scores[weakest]:.1f} of 5)"
         parts.append(f"It scores {row.composite:.1f}{lowest if len(set(scores.values())) > 1 else ''}.")
@@ -77,6 +133,8 @@ def _tie(tied: tuple[RankedScorecard, ...], verdict: Verdict) -> list[str]:
         choice = f"{name(first.label)} is named for its higher composite."
     else:
         choice = f"Naming {name(first.label)} is an arbitrary choice."
+    if first.behaves_as and all(scores_of(row) == scores_of(first) for row in tied):
+        return [_alike([first, rival], verdict), choice]
     if all(scores_of(row) == scores_of(first) for row in tied):
         return [f"{everyone} tie, with the same score on every dimension.", choice]
     unlike = next(row for row in tied if scores_of(row) != scores_of(first))
@@ -89,9 +147,17 @@ def _first_and_second(first: RankedScorecard, second: RankedScorecard, verdict: 
     if second.standing is not Standing.ELIGIBLE:
         record = _record(first, verdict)
         only = f"Only {winner} is eligible{f', and it {record}' if record else ''}."
+        if first.change:
+            proof = _proofs(first, verdict)
+            return [
+                f"It is the only one that can be merged{f', and it {_passes(proof)}' if proof else ''}.",
+                _state(second),
+            ]
         return [only, _state(second), _trade(first, second, verdict, winner)]
     if cause := _by_tests(first, second, verdict) or _by_model(first, second, verdict):
-        return [cause, _trade(first, second, verdict, "It")]
+        return [cause, "" if first.change else _trade(first, second, verdict, "It")]
+    if first.behaves_as and verdict.scoring == "weighted" and second.cap is None:
+        return [_alike([first, second], verdict), _preference(first, second, verdict)]
     ours, theirs = first.composite or 0, second.composite or 0
     if verdict.scoring != "weighted":
         lead = f"{winner} comes before {name(second.label)} under {code(verdict.scoring)}"
@@ -124,7 +190,8 @@ def _by_tests(first: RankedScorecard, second: RankedScorecard, verdict: Verdict)
     winner, loser = name(first.label), name(second.label)
     apart = [row for row in verdict.matrix if first.label in row.passed_by and second.label not in row.passed_by]
     if second.placed_by == "acceptance":
-        passed = count(first.acceptance_passed, "acceptance test")
+        answered = any(fact.id == "answered" for fact in verdict.facts)
+        passed = count(first.acceptance_passed, "answer or acceptance test" if answered else "acceptance test")
         fewer = f"only {second.acceptance_passed:,}" if second.acceptance_passed else "none"
         return f"{winner} passes {passed}, and {loser} {fewer}."
     if second.placed_by == "demotion":
@@ -137,6 +204,9 @@ def _by_tests(first: RankedScorecard, second: RankedScorecard, verdict: Verdict)
         return f"{winner} passes every counted test that {loser} passes, and {extra:,} more."
     if verdict.subject.kind == "problem":
         return f"{winner} passes {_tests(tests)}, and {loser} does not."
+    shown = (row for row in verdict.inputs if first.label in row.as_wanted and second.label not in row.as_wanted)
+    if row := next((row for row in shown if second.label in row.outcomes and row.wanted != "passes"), None):
+        return f"{winner} gives {row.wanted} for {row.input}, {row.origin}; {loser} does not."
     by_kind = {
         kind: sorted({row.test for row in apart if row.counted and row.shows == kind}) for kind in ("fix", "guard")
     }
@@ -181,7 +251,8 @@ def _spoken(dimension: str) -> str:
 def _leads(row: RankedScorecard, other: RankedScorecard, verdict: Verdict) -> str:
     """The dimensions on which `row` is better, the weightiest lead first."""
     ours, theirs = scores_of(row), scores_of(other)
-    ahead = [dimension for dimension in ours if ours[dimension] > theirs.get(dimension, ours[dimension])]
+    least = _WORTH_SAYING if row.change else 0
+    ahead = [dimension for dimension in ours if ours[dimension] > theirs.get(dimension, ours[dimension]) + least]
     ahead.sort(key=lambda dimension: verdict.weights[dimension] * (theirs[dimension] - ours[dimension]))
     described = []
     for dimension in ahead:

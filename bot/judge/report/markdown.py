@@ -12,13 +12,18 @@ from judge.types.verdict import Verdict
 
 
 def render_markdown(
-    verdict: Verdict, *, templates: Mapping[str, str] | None = None, limit: int | None = None, full_url: str = ""
+    verdict: Verdict,
+    *,
+    templates: Mapping[str, str] | None = None,
+    limit: int | None = None,
+    full_url: str = "",
+    reader: str = "",
 ) -> str:
     """`templates` holds the repository's own, by file name. Past `limit` characters, sections are left out."""
     record = _record(verdict, limit)
     notice = _notice(full_url)
     space = None if limit is None else limit - len(f"{MARKER}\n\n{record}")
-    page = _page(verdict, templates or {}, space, len(notice))
+    page = _page(verdict, templates or {}, space, len(notice), reader)
     return f"{MARKER}\n{page.text}{notice * page.shortened}\n{record}"
 
 
@@ -29,13 +34,13 @@ def _record(verdict: Verdict, limit: int | None) -> str:
     return next((line for line in lines if limit is None or len(line) <= limit // 2), "")
 
 
-def _page(verdict: Verdict, templates: Mapping[str, str], space: int | None, notice: int) -> Page:
+def _page(verdict: Verdict, templates: Mapping[str, str], space: int | None, notice: int, reader: str) -> Page:
     if TEMPLATE in templates:
         try:
-            return render_custom(verdict, templates, space, notice)
+            return render_custom(verdict, templates, space, notice, reader)
         except InputError as error:
             verdict = replace(verdict, warnings=(f"{error} The built-in template is used.", *verdict.warnings))
-    return Templates({}).fit(BUILT_IN, verdict, space, notice)
+    return Templates({}).fit(BUILT_IN, verdict, space, notice, reader)
 
 
 def _notice(full_url: str) -> str:

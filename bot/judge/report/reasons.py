@@ -6,8 +6,8 @@ from dataclasses import replace
 from judge.prose import capitalised, code, count, listing, names, place
 from judge.report.facts import test_name
 from judge.scoring import static
-from judge.scoring.derived import EXPECTATIONS
 from judge.scoring.edge_cases import edge_tests
+from judge.scoring.old_tests import EXPECTATIONS
 from judge.scoring.results import CountedTest, Results
 from judge.types.analysis import Analysis, Finding
 from judge.types.evidence import CandidateEvidence

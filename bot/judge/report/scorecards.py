@@ -1,37 +1,46 @@
 """Scorecards with their words: a summary, a note for each fact, and the one thing to check by hand."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
 from judge.policy import POLICY, standing_of
 from judge.prose import code, name, names, place
 from judge.report import reasons
+from judge.report.differences import input_rows, question
 from judge.report.facts import sentence
-from judge.report.reasons import first_finding, named
+from judge.report.feedback import feedback
+from judge.report.reasons import named
+from judge.scoring.questions import questions
 from judge.scoring.results import Results
-from judge.scoring.sheet import score
+from judge.scoring.sheet import results_of, score
 from judge.scoring.static import STATIC, findings_of
 from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
 from judge.types.verdict import Note, Score, Scorecard, Scoresheet, Standing
 
 _MOST_TESTS_SAVED = 50
-_MOST_SOLE_PASSES = 2
 
 
 def scoresheet(evidence: Evidence, *, only_the_winner_passes: bool = False) -> Scoresheet:
-    results = Results(evidence)
+    results = results_of(evidence)
     sheet = score(results, only_the_winner_passes=only_the_winner_passes)
-    cards = zip(sheet.cards, evidence.candidates, strict=True)
+    cards = zip(sheet.cards, results.evidence.candidates, strict=True)
+    asked = questions(results, sheet.cards)
     return replace(
         sheet,
         cards=tuple(_worded(card, candidate, results) for card, candidate in cards),
         facts=_saved(sheet.facts),
-        remarks=(*_sole_passes(results), *_complementary(results)),
-        # A base that does not run is the whole verdict, not a warning.
-        warnings=tuple(f"{sentence(fact)}." for fact in sheet.facts if POLICY[fact.id].standing is Standing.ELIGIBLE),
+        remarks=(*(f"{sentence(fact)}." for fact in sheet.facts if fact.id == "answered"), *_complementary(results)),
+        warnings=tuple(f"{sentence(fact)}." for fact in sheet.facts if _is_a_warning(fact)),
+        inputs=tuple(input_rows(results, asked)),
+        questions=tuple(map(question, asked)),
     )
+
+
+def _is_a_warning(fact: Fact) -> bool:
+    """A base that does not run is the whole verdict, not a warning."""
+    return POLICY[fact.id].standing is Standing.ELIGIBLE and fact.id != "answered"
 
 
 def _saved(facts: Iterable[Fact]) -> tuple[Fact, ...]:
@@ -41,7 +50,7 @@ def _saved(facts: Iterable[Fact]) -> tuple[Fact, ...]:
 def _worded(card: Scorecard, candidate: CandidateEvidence, results: Results) -> Scorecard:
     _, cause = standing_of(card.facts)
     summary, log = (sentence(cause), next((f.log for f in (cause, *card.facts) if f.log), "")) if cause else ("", "")
-    worded = replace(card, summary=summary, log=log, facts=_saved(card.facts))
+    worded = replace(card, summary=summary, log=log, facts=_saved(card.facts), feedback=feedback(card, results))
     if card.standing is Standing.ERROR:
         return replace(worded, dimensions=dict.fromkeys(card.dimensions, Score(None, summary)))
     noted = (fact for fact in card.facts if POLICY[fact.id].flag and sentence(fact) != summary)
@@ -49,10 +58,10 @@ def _worded(card: Scorecard, candidate: CandidateEvidence, results: Results) -> 
     return replace(
         worded,
         dimensions=_with_reasons(worded, candidate, results),
-        summary=summary or _summary(candidate, results, notes),
+        summary=summary or _summary(card, candidate, results),
         flags=tuple(dict.fromkeys(note.flag for note in notes)),
         notes=notes,
-        check=_thing_to_check(candidate, results, notes),
+        check=_thing_to_check(candidate, results),
     )
 
 
@@ -74,43 +83,39 @@ def _with_reasons(card: Scorecard, candidate: CandidateEvidence, results: Result
     }
 
 
-def _summary(candidate: CandidateEvidence, results: Results, notes: Sequence[Note]) -> str:
-    if held := next((note for note in notes if note.holds), None):
-        return held.text.rstrip(".")
-    if misses := results.misses(candidate.label):
-        return f"{'Does not change' if misses[0].test.open_ended else 'Fails'} {named(misses[0])}"
-    if risks := [each for each in findings_of(candidate.analysis, "security") if each.severity == "high"]:
-        return first_finding(risks)
-    if proofs := results.proofs(candidate.label):
-        return f"Passes {named(proofs[0], candidate.label)}" + (f" and {len(proofs) - 1:,} more" if proofs[1:] else "")
-    return "Breaks nothing; unproven" if candidate.shape.fingerprint else "Breaks nothing; changes no code"
-
-
-def _thing_to_check(candidate: CandidateEvidence, results: Results, notes: Sequence[Note]) -> str:
-    label, proofs = candidate.label, results.proofs(candidate.label)
-    where = code(candidate.shape.place) if candidate.shape.place else "the change"
-    if held := next((note for note in notes if note.holds or note.flag == "contested"), None):
-        return f"{held.text} Is that intended?"
-    if risky := next((each for each in findings_of(candidate.analysis, "security") if each.severity != "low"), None):
-        return f"Whether {place(risky.path, risky.line)} is safe: {risky.message.rstrip('.')}."
-    if results.doubted and not results.broken(label):
-        test = code(min(results.doubted).partition("::")[2], 80)
-        return f"Whether the issue asks to change {test}: most of its rivals break that test."
+def _summary(card: Scorecard, candidate: CandidateEvidence, results: Results) -> str:
+    """What sets it apart from its rivals."""
+    label = candidate.label
+    if cause := next((f for f in card.facts if POLICY[f.id].holds or POLICY[f.id].demotes), None):
+        return sentence(cause)
     if misses := results.misses(label):
-        return f"Whether {named(misses[0])}, which it fails, asks for the right thing."
-    if not proofs:
-        return f"Whether {where} does what the issue asks: no test that fails on the base passes with it."
+        return f"{'Does not change' if misses[0].test.open_ended else 'Fails'} {named(misses[0])}"
+    if crash := next((fact for fact in card.facts if fact.id == "crash-on-varied-input"), None):
+        return sentence(crash).partition(", unlike")[0]
+    if not candidate.shape.fingerprint:
+        return "Breaks nothing; changes no code"
+    if telling := max((t for t in results.telling if label in t.passers), key=lambda t: len(t.failers), default=None):
+        verb = "Changes" if telling.test.open_ended else "Passes"
+        return f"{verb} {named(telling, label)}, unlike {names(telling.failers)}"
+    alike = [each for each in results.trusted if each != label and results.behaves_as(each) == card.behaves_as]
+    proofs = results.proofs(label)
+    if alike:
+        return f"Behaves like {names(alike)}" + "; unproven" * (not proofs)
+    if proofs:
+        return f"Passes {named(proofs[0], label)}" + (f" and {len(proofs) - 1:,} more" if proofs[1:] else "")
+    return "Breaks nothing; unproven"
+
+
+def _thing_to_check(candidate: CandidateEvidence, results: Results) -> str:
+    """Empty unless there is a doubt that nothing else in the verdict raises."""
+    label = candidate.label
+    if risky := next((each for each in findings_of(candidate.analysis, "security") if each.severity == "medium"), None):
+        return f"Whether {place(risky.path, risky.line)} is safe: {risky.message.rstrip('.')}."
+    if not results.proofs(label) and candidate.shape.place:
+        return f"Whether {code(candidate.shape.place)} does what the issue asks: no test shows it."
     if unrun := candidate.found("unexercised"):
         return f"{code(unrun[0].values['places'][0])}, which it changes and no new test runs."
-    if written := [each for each in proofs if each.test.kind != "example"]:
-        return f"Whether the issue asks for more than {named(written[0], label)} checks."
-    return f"Whether {where} fixes the cause, and not only {named(proofs[0])}."
-
-
-def _sole_passes(results: Results) -> Iterator[str]:
-    sole = {t.passers: t for t in reversed(results.telling) if len(t.passers) == 1 < len(t.failers) and t.shows_change}
-    for passers, each in sorted(sole.items(), key=lambda item: item[1].test.id)[:_MOST_SOLE_PASSES]:
-        yield f"Only {names(passers)} passes {named(each, min(passers))}."
+    return ""
 
 
 def _complementary(results: Results) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
+from urllib.parse import quote
 
 from jinja2 import FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -13,7 +14,7 @@ from markupsafe import Markup
 from judge import prose
 from judge.report import escaping, wording
 from judge.report.view import DETAILS, context
-from judge.types.verdict import Verdict
+from judge.types.verdict import RankedScorecard, Verdict
 
 TEMPLATE = "verdict.md.j2"
 BUILT_IN = "base"
@@ -54,11 +55,17 @@ class Templates(ImmutableSandboxedEnvironment):
             names=prose.names,
             counted=prose.count,
             figure=wording.figure,
-            fenced=lambda text, language="": self._slot(_Block(escaping.fenced(text, language))),
+            fenced=lambda text, language="", limit=4000: self._slot(_Block(escaping.fenced(text, language, limit))),
+            patch=lambda text: self._slot(_Block(escaping.fenced_patch(text))),
             branch=wording.branch,
             tests=wording.tests,
             gate=wording.gate,
             dimension=wording.dimension,
+            change=wording.change,
+            mergeable=wording.mergeable,
+            mergeable_heading=wording.mergeable_heading,
+            reply=wording.reply,
+            linked=lambda text, row: self._slot(_linked(text, row)),
             override=wording.override,
             procedure=wording.procedure,
         )
@@ -73,11 +80,11 @@ class Templates(ImmutableSandboxedEnvironment):
         self._values.append("" if value is None else str(value))
         return Markup(f"\ue000{len(self._values) - 1}\ue001" if self._values[-1] else "")
 
-    def fit(self, name: str, verdict: Verdict, space: int | None, notice: int) -> Page:
+    def fit(self, name: str, verdict: Verdict, space: int | None, notice: int, reader: str = "") -> Page:
         """The fullest page within `space`, of which a shortened one leaves `notice` free; else the shortest."""
         for room in DETAILS:
             shortened = room is not DETAILS[0]
-            text = self.page(name, context(verdict, room))
+            text = self.page(name, context(verdict, room, reader))
             if space is None or len(text) + notice * shortened <= space:
                 break
         return Page(text, shortened)
@@ -99,7 +106,8 @@ class Templates(ImmutableSandboxedEnvironment):
                 return escaping.markup(value)
             if place in ("fence", "code_block") or line.count("`", 0, slot.start()) % 2:
                 return _literal(value, place)
-            return escaping.markdown(value, in_table=place == "table_open")
+            text = escaping.markdown(value, in_table=place == "table_open")
+            return value.with_links(text) if isinstance(value, _Linked) else text
 
         return _SLOT.sub(escaped, line)
 
@@ -109,6 +117,36 @@ class _Block(str):
 
     def __str__(self) -> str:
         return self
+
+
+class _Linked(str):
+    """A sentence whose files and lines link to one commit."""
+
+    address = ""
+    paths: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self
+
+    def with_links(self, text: str) -> str:
+        def link(span: re.Match[str]) -> str:
+            path, _, line = span[1].rpartition(":")
+            return (
+                f"[{span[0]}]({self.address}/{quote(path)}#L{line})"
+                if path in self.paths and line.isdecimal()
+                else span[0]
+            )
+
+        return re.sub(r"`([^`]+)`", link, text)
+
+
+def _linked(sentence: str, row: RankedScorecard) -> str:
+    repository = re.fullmatch(r"(https://[\w.:-]+/[\w.-]+/[\w.-]+)/(?:pull|tree)/.*", row.origin.url)
+    if not repository or not row.change or not re.fullmatch(r"[0-9a-f]+", row.origin.commit):
+        return sentence
+    linked = _Linked(sentence)
+    linked.address, linked.paths = f"{repository[1]}/blob/{row.origin.commit}", row.change.paths
+    return linked
 
 
 def _literal(value: str, place: str) -> str:

@@ -3,6 +3,7 @@
 import io
 import shutil
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -15,10 +16,11 @@ from rich.text import Text
 from judge.prose import code, count, name, names
 from judge.report import wording
 from judge.report.escaping import fenced, inert, plain
-from judge.report.view import shown_rows
-from judge.types.verdict import ModelReview, RankedScorecard, Verdict
+from judge.report.view import INPUT_ROWS, shown_rows
+from judge.types.verdict import InputRow, ModelReview, Question, RankedScorecard, Verdict
 
 _MIN_WIDTH, _MAX_WIDTH = 60, 120
+_MOST_LINES = 40  # of a diff
 _SUMMARY_WIDTH = 24  # with less room than this, the summary is left to the candidate's block
 
 
@@ -59,41 +61,44 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, last_wraps:
 
 def render_text(verdict: Verdict) -> str:
     verdict = replace(verdict, ranking=shown_rows(verdict))
-    best = wording.recommended_row(verdict)
+    best, bet = wording.recommended_row(verdict), wording.best_row(verdict)
     check = f"Check by hand: {best.check}" if best and best.check else ""
     sections = [
         [wrap(wording.headline(verdict))],
         [_ranking(verdict)] if verdict.ranking else [],
-        *(_candidate(row) for row in verdict.ranking),
+        *map(_input, verdict.inputs[:INPUT_ROWS]),
+        *(_candidate(row, verdict) for row in verdict.ranking),
         _review(verdict.review) if verdict.review else [],
         _procedure(verdict),
+        _spare_tests(verdict),
         [wrap(wording.override(entry), "Override: ", "  ") for entry in verdict.overrides],
         [wrap(remark, "", "  ") for remark in verdict.remarks],
         [wrap(warning, "Warning: ", "  ") for warning in verdict.warnings],
+        *(_question(each, verdict) for each in verdict.questions),
         [
             wrap(f"Winner: {wording.title(best) if best else 'none'}" + (" (a tie)" if verdict.tied else "")),
-            *map(wrap, [verdict.justification, f"{wording.confidence(verdict)} {check}", verdict.agreement]),
+            wrap(f"Best bet: {wording.title(bet)}") if bet and not best and verdict.ranking[1:] else "",
+            *map(wrap, [verdict.justification, f"{wording.confidence(verdict)} {check}"]),
             wrap(verdict.explanation) if verdict.scoring != "weighted" else "",
+            *(wrap(each, "Before merging: ", "  ") for each in wording.before_merging(verdict)),
         ],
     ]
     return "\n\n".join(filter(None, ("\n".join(filter(None, section)) for section in sections))) + "\n"
 
 
 def _ranking(verdict: Verdict) -> str:
-    gated = verdict.min_score is not None
     # Under another method, its own figure gives the order and the score does not.
     figured = verdict.scoring != "weighted" and any(row.method_score is not None for row in verdict.ranking)
     method = [f">{verdict.scoring}"] * figured
-    headings = [">Rank", "Candidate", "Standing", *method, ">Score", ">Tests", *["Gate"] * gated, "In short"]
+    headings = [">Rank", "Candidate", wording.mergeable_heading(verdict), *method, ">Score", ">Tests", "In short"]
     rows = [
         [
             str(row.rank),
             code(row.label, 255),
-            row.standing,
+            wording.mergeable(row, verdict),
             *["n/a" if row.method_score is None else f"{row.method_score:g}"] * figured,
             wording.figure(row.composite),
             wording.tests(row),
-            *[wording.gate(row)] * gated,
             row.summary,
         ]
         for row in verdict.ranking
@@ -101,12 +106,47 @@ def _ranking(verdict: Verdict) -> str:
     return table(headings, rows, last_wraps=True)
 
 
-def _candidate(row: RankedScorecard) -> Iterator[str]:
+def _input(row: InputRow) -> Iterator[str]:
+    yield wrap(f"{row.input}, {row.origin}", "Input: ")
+    givers = defaultdict(list)
+    for label, outcome in row.outcomes.items():
+        givers["as wanted" if label in row.as_wanted else outcome].append(label)
+    lines = [
+        ("Wanted", row.wanted),
+        ("The base", row.on_base),
+        *((names(who, 8), what) for what, who in givers.items()),
+    ]
+    yield from (wrap(f"{who}: {what}", "   ", "     ") for who, what in lines if what)
+
+
+def _question(question: Question, verdict: Verdict) -> Iterator[str]:
+    yield wrap(question.text, "Question: ", "  ")
+    for option in question.options:
+        who = f" ({names(option.candidates, 6)})" if option.candidates else ""
+        yield wrap(option.outcome + who, f"   {plain(wording.reply(verdict, question.id, option.id))}  ", "       ")
+    yield wrap("In place of an option, `either` says that it does not matter, and `none` that all are wrong.", "   ")
+
+
+def _quoted(text: str, most: int) -> Iterator[str]:
+    return (f"   | {line}".rstrip() for line in fenced(text, limit=8000).split("\n")[1:-1][-most:])
+
+
+def _spare_tests(verdict: Verdict) -> Iterator[str]:
+    if spare := verdict.spare_tests:
+        yield wrap("Spare tests. To take them, save the verdict with `--json`, and on the winner's branch run:")
+        yield "   jq -j .spare_tests.patch verdict.json | git apply"
+        yield from _quoted(spare.patch, _MOST_LINES) if spare.patch.count("\n") <= _MOST_LINES else ()
+
+
+def _candidate(row: RankedScorecard, verdict: Verdict) -> Iterator[str]:
     label = f"{code(row.label, 255)} {wording.branch(row)}".strip()
     passed = f", {wording.tests(row)} tests passed" if row.tests_total and row.composite is not None else ""
     score = "" if row.composite is None else f", score {wording.figure(row.composite)}"
     yield wrap(f"{label}: {row.standing}{score}{passed}", f"{row.rank}. ")
     yield wrap(row.summary, "   ")
+    if row.change:
+        yield wrap(wording.change(row), "   Change: ")
+        yield from _quoted(row.change.diff, _MOST_LINES) if row.change.diff.count("\n") <= _MOST_LINES else ()
     if row.composite is not None:
         for key, entry in row.dimensions.items():
             yield wrap(entry.rationale, f"   {plain(wording.dimension(key)):<12} {wording.figure(entry.score):>3}  ")
@@ -115,7 +155,9 @@ def _candidate(row: RankedScorecard) -> Iterator[str]:
     if row.gate_reason:
         yield wrap(row.gate_reason, "   Gate: ")
     if row.log:
-        yield from (f"   | {line}".rstrip() for line in fenced(row.log).split("\n")[1:-1][-15:])
+        yield from _quoted(row.log, 15)
+    if row.feedback and row.label != verdict.recommended:
+        yield from ("   For its agent:", *_quoted(row.feedback, 3 * _MOST_LINES))
 
 
 def _review(review: ModelReview) -> Iterator[str]:

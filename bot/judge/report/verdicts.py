@@ -1,6 +1,6 @@
 """The verdict: a ranking, with the sentences that explain it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from judge.prose import code, headed, name
@@ -44,7 +44,7 @@ def _gate_reason(row: RankedScorecard) -> str:
     values = row.gate_cause.values
     score, minimum = f"{values.get('score', 0):.1f}", f"{values.get('minimum', 0):g}"
     too_low = f"Scores {score}, below the minimum of {minimum}."
-    sentences = {
+    sentences: dict[str, Callable[[], str]] = {
         "not-judged": lambda: headed("Could not be judged", row.summary),
         "accepted": lambda: f"Accepted by {code(values['by'], 40)}: {code(values['reason'], 80)}.",
         "not-eligible": lambda: headed(row.standing.capitalize(), row.summary),
@@ -55,6 +55,9 @@ def _gate_reason(row: RankedScorecard) -> str:
         ),
         "not-recommended": lambda: (
             f"Only the recommended candidate passes, and that is {name(values['recommended'])}. Scores {score}."
+        ),
+        "no-proof": lambda: (
+            "`require-proof` is on, and nothing that fails on the base passes with it. Add such a test."
         ),
         "held": lambda: f"Waiting for a maintainer to approve this commit. {values['note'] or code(values['flag'])}",
         "passes-unopposed": lambda: (

@@ -1,14 +1,16 @@
 """What a template is given. The figures are worked out here; templates only lay them out."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from judge.prose import code, name
+from judge.prose import code, name, names
 from judge.report import wording
-from judge.types.verdict import MatrixRow, RankedScorecard, Verdict
+from judge.types.verdict import InputRow, MatrixRow, RankedScorecard, Verdict
 
 MATRIX_ROWS = 8
 MATRIX_COLUMNS = 8
+INPUT_ROWS, INPUT_COLUMNS = 4, 6
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,10 @@ class Grid:
     telling: bool = False  # some line tells the candidates apart
 
 
-def context(verdict: Verdict, room: Detail) -> dict[str, object]:
+def context(verdict: Verdict, room: Detail, reader: str = "") -> dict[str, object]:
+    """`reader` is the label of the pull request on which the comment stands."""
     rows = shown_rows(verdict)[: room.items]
+    losers = [row for row in rows if row.feedback and row.label != verdict.recommended]
     return {
         "verdict": verdict,
         "room": room,
@@ -52,6 +56,12 @@ def context(verdict: Verdict, room: Detail) -> dict[str, object]:
         "confidence": wording.confidence(verdict),
         "obstacles": wording.obstacles(verdict),
         "best": wording.recommended_row(verdict),
+        "bet": wording.best_row(verdict),
+        "before_merging": wording.before_merging(verdict),
+        "own": next((row for row in losers if row.label == reader), None),
+        "losers": [row for row in losers if row.label != reader],
+        "inputs": inputs(verdict),
+        "fixes": side_by_side(rows),
         "rows": rows,
         "noun": _noun(verdict),
         "matrix": matrix(verdict),
@@ -75,6 +85,28 @@ def _noun(verdict: Verdict) -> str:
         return "Solution"
     numbered = {row.origin.number is not None for row in verdict.ranking}
     return "Candidate" if len(numbered) != 1 else "Pull request" if True in numbered else "Branch"
+
+
+def inputs(verdict: Verdict) -> Grid:
+    """What is wanted, then what the base and each candidate give."""
+    shown = verdict.inputs[:INPUT_ROWS]
+    columns = tuple(row for row in verdict.ranking if any(row.label in each.outcomes for each in shown))[:INPUT_COLUMNS]
+
+    def cells(each: InputRow) -> tuple[str, ...]:
+        own = ("✓" if row.label in each.as_wanted else each.outcomes.get(row.label, "–") for row in columns)
+        return (each.wanted or "?", each.on_base or "–", *own)
+
+    lines = tuple((f"{each.input}, {each.origin}", cells(each)) for each in shown)
+    return Grid(columns, lines, len(verdict.inputs) - len(shown), telling=True)
+
+
+def side_by_side(rows: Sequence[RankedScorecard]) -> list[tuple[str, str]]:
+    """Each short fix, with all who make it."""
+    makers = defaultdict(list)
+    for row in rows[:MATRIX_COLUMNS]:
+        if row.change and row.change.diff:
+            makers[row.change.diff].append(row.label)
+    return [(names(labels, MATRIX_COLUMNS), diff) for diff, labels in makers.items()]
 
 
 def matrix(verdict: Verdict) -> Grid:

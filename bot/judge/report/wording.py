@@ -1,7 +1,8 @@
 """The sentences and figures that both reports share."""
 
-from judge.prose import code, count, listing, name, names
+from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.gate import holds
+from judge.report.facts import test_names
 from judge.types.verdict import Override, Procedure, RankedScorecard, Standing, Verdict
 
 _CONFIDENCE = {
@@ -16,10 +17,23 @@ def recommended_row(verdict: Verdict) -> RankedScorecard | None:
     return next((row for row in verdict.ranking if row.label == verdict.recommended), None)
 
 
+def best_row(verdict: Verdict) -> RankedScorecard | None:
+    return next((row for row in verdict.ranking if row.label == verdict.best), None) or recommended_row(verdict)
+
+
+def _is_open(verdict: Verdict) -> bool:
+    """Nothing proves the pick, and some answer would put another candidate first."""
+    options = (option for question in verdict.questions for option in question.options)
+    return verdict.confidence != "proven" and any(o.candidates and verdict.best not in o.candidates for o in options)
+
+
 def headline(verdict: Verdict) -> str:
     """What the reader should do."""
     best = recommended_row(verdict)
     if best is None:
+        bet = best_row(verdict)
+        if bet and len(verdict.ranking) > 1:
+            return f"Merge none of these yet. {title(bet)} is the best bet, but needs work first."
         return _nobody(verdict)
     equals = names(label for label in verdict.tied if label != best.label)
     if verdict.subject.kind == "problem":
@@ -31,9 +45,12 @@ def headline(verdict: Verdict) -> str:
     if best.gate is False:
         place = "" if lone or equals else " ranks first, but"
         return f"{tie or 'Do not merge yet: '}{title(best)}{place} does not pass the gate."
+    if lone and best.change and not best.fingerprint:
+        return f"{title(best)} breaks nothing, and changes no code."
     if lone:
         return f"{title(best)} can be merged; it has no rival."
     caution = ", but check it first: the evidence is thin" if verdict.confidence == "thin" else ""
+    caution = ", unless your answer below says otherwise" if _is_open(verdict) else caution
     return f"{tie}merge {title(best)}{caution}." if tie else f"Merge {title(best)}{caution}."
 
 
@@ -60,8 +77,73 @@ def obstacles(verdict: Verdict) -> list[str]:
     if best is None:
         return []
     if _waits(best, verdict) and (held := [note.text for note in holds(best, verdict.require_approval)]):
-        return [text for text in held if text not in best.check][:3]
+        return [headed("A maintainer must approve this", text) for text in held if text not in best.check][:3]
     return [best.gate_reason] if best.gate is False and best.gate_reason else []
+
+
+def before_merging(verdict: Verdict) -> list[str]:
+    """The few things that the best candidate still needs."""
+    best = best_row(verdict)
+    if best is None or best.change is None:
+        return obstacles(verdict)
+    needs, change, spare = obstacles(verdict), best.change, verdict.spare_tests
+    if best.label != verdict.recommended and len(verdict.ranking) > 1:
+        broken = [case for fact in best.facts if fact.id == "breaks-test" for case in fact.tests]
+        needs.append(
+            f"If the new behaviour is right, update {test_names(broken, 2)}." if broken else f"{best.summary}."
+        )
+    if change.litter:
+        needs.append(f"Remove {listing(list(map(code, change.litter)), 5)}.")
+    untested = "It adds no test of its own. " if best.fingerprint and not change.tests else ""
+    if spare:
+        whose = f" from {names(spare.authors)}" if spare.authors else ""
+        needs.append(f"{untested}Take {count(len(spare.tests), 'test')}{whose} that it passes; the patch is below.")
+    elif untested and best.proves_fix is not None:
+        needs.append(untested.strip())
+    if change.changelog is False and any(row.change and row.change.changelog for row in verdict.ranking):
+        needs.append("Add a changelog entry.")
+    return needs
+
+
+def change(row: RankedScorecard) -> str:
+    """A patch in a line."""
+    if (summary := row.change) is None:
+        return ""
+
+    def quoted(lead: str, texts: tuple[str, ...]) -> str:
+        return f"{lead} {listing([code(text, 40) for text in texts], 2)}" if texts else ""
+
+    parts = [
+        f"+{summary.added:,} −{summary.removed:,}",
+        count(summary.tests, "test") if summary.tests else "no test",
+        "changelog" if summary.changelog else "",
+        quoted("changes", summary.dependencies),
+        quoted("adds", summary.new_names),
+        quoted("removes", summary.removed_names),
+        quoted("stray", summary.litter),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def mergeable(row: RankedScorecard, verdict: Verdict) -> str:
+    """The one word on whether it can be merged: the gate's, if there is a gate."""
+    if row.gate_state is not None:
+        return gate(row)
+    if verdict.subject.kind == "problem":
+        return row.standing
+    if row.standing is Standing.ELIGIBLE:
+        return "needs approval" if _waits(row, verdict) else "yes"
+    return "not judged" if row.standing is Standing.ERROR else "no"
+
+
+def mergeable_heading(verdict: Verdict) -> str:
+    return "Gate" if verdict.min_score is not None else "Standing" if verdict.subject.kind == "problem" else "Mergeable"
+
+
+def reply(verdict: Verdict, question: str, option: str) -> str:
+    return code(
+        f"/judge answer {question} {option}" if verdict.subject.kind == "issue" else f"--answer {question}={option}"
+    )
 
 
 def branch(row: RankedScorecard) -> str:
@@ -110,6 +192,7 @@ def procedure(entry: Procedure) -> str:
     """What ran, and where."""
     ran = [count(entry.base_passed + entry.base_failed, "existing test")] * bool(entry.base_passed + entry.base_failed)
     ran += [count(entry.new_tests, "new test")] * bool(entry.new_tests)
+    ran += [count(entry.varied_inputs, "varied input")] * bool(entry.varied_inputs)
     where = _SANDBOXES.get(entry.sandbox, f"in {code(entry.sandbox)}")
     image = f" of {code(entry.image)}" if entry.image and entry.sandbox == "container" else ""
     network = "" if entry.sandbox == "process" else " with the network" if entry.network else " with no network"

@@ -67,7 +67,8 @@ class Secrets:
         # A test's name is its id, so it is masked by its own text alone, and never by what a rival holds.
         cases = run.cases and tuple(self._masked_case(case) for case in run.cases)
         steps = tuple(replace(step, log=self._tail(step.log)) for step in run.steps)
-        return replace(run, cases=cases, steps=steps, log=self._tail(run.log))
+        records = {name: masked(text, self.found + self.passed) for name, text in run.records.items()}
+        return replace(run, cases=cases, steps=steps, log=self._tail(run.log), records=records)
 
     def _tail(self, log: str) -> str:
         return masked(log, self.found)[-_LOG_CHARACTERS:]

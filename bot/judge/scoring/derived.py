@@ -1,15 +1,19 @@
-"""Facts about a candidate that only the whole contest shows, and the demotions that follow from facts."""
+"""Facts about a candidate that only the whole contest shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from judge.policy import AUTHORITY, POLICY, in_order, standing_of
+from judge.answers import EITHER
+from judge.policy import AUTHORITY, in_order, standing_of
+from judge.scoring.answers import answers_in
+from judge.scoring.old_tests import EXPECTATIONS, outdated_tests
 from judge.scoring.results import Results
+from judge.scoring.static import findings_of
+from judge.types.differences import Difference
 from judge.types.evidence import CandidateEvidence, SharedTest
 from judge.types.facts import Fact
 from judge.types.verdict import Standing
 
-EXPECTATIONS = ("changes-expectation", "removes-test")
 _MOST_BACKED = 5
 
 
@@ -20,6 +24,8 @@ def _about(id: str, test: SharedTest, **values: object) -> Fact:
 def _cap(candidate: CandidateEvidence, results: Results) -> Fact | None:
     label, proofs = candidate.label, results.proofs(candidate.label)
     misses = [each for each in results.misses(label) if each.shows_change]
+    if stated := next((each for each in misses if each.test.exact), None):
+        return _about("misses-example", stated.test)
     if miss := next((each for each in misses if each.confirmed and not AUTHORITY[each.test.kind].maintainer), None):
         return _about("misses-confirmed-test", miss.test, rivals=sorted(miss.passers & results.trusted.keys()))
     if any(each.test.on_base == "fails" for each in proofs):
@@ -32,12 +38,39 @@ def _cap(candidate: CandidateEvidence, results: Results) -> Fact | None:
 
 
 def backing(change: Fact, label: str, results: Results) -> SharedTest | None:
-    """The acceptance test or example that asks for what the rewritten test now expects."""
+    """The answer, acceptance test or example that asks for what the rewritten test now expects."""
     asked = [each.test for each in results.proofs(label) if AUTHORITY[each.test.kind].maintainer]
+    if answer := next((test for test in asked if {test.case} == {case.id for case in change.tests}), None):
+        return answer
     literals = frozenset(change.values.get("literals", ()))
     if literals and literals <= frozenset().union(*(test.literals for test in asked)):
         return max(asked, key=lambda test: len(test.literals & literals))
     return None
+
+
+def _crash(id: str, difference: Difference, label: str) -> Fact:
+    behaviour = difference.behaviours[label]
+    path, _, line = behaviour.place.rpartition(":")
+    values = {
+        "input": behaviour.subject or difference.input or difference.test,
+        "error": behaviour.text,
+        "question": difference.id,
+    }
+    return Fact(id, path=path, line=int(line) if line.isdecimal() else 0, values=values)
+
+
+def _crashes(label: str, results: Results) -> Iterator[Fact]:
+    """The first on an input that someone wrote and a proven fix handles; failing that, the first on any other."""
+    answers = answers_in(results.evidence)
+    found = [each for each in results.differences if label in each.new_crashes and each.id not in answers]
+    for each in found:
+        handlers = {rival for rival, behaviour in each.behaviours.items() if behaviour.kind in ("passes", "value")}
+        if each.source in ("test", "example") and handlers & results.proven:
+            yield _crash("new-crash", each, label)
+            return
+    yield from [
+        _crash("crash-on-varied-input", each, label) for each in found if each.source not in ("base-test", "model")
+    ][:1]
 
 
 def _derived(candidate: CandidateEvidence, results: Results) -> Iterator[Fact]:
@@ -53,8 +86,24 @@ def _derived(candidate: CandidateEvidence, results: Results) -> Iterator[Fact]:
     if standing_of(candidate.facts)[0] is not Standing.DISQUALIFIED:
         yield from filter(None, [_cap(candidate, results)])
         yield from [Fact("unproven")] * (not results.proofs(label) and bool(candidate.shape.fingerprint))
+    yield from _crashes(label, results)
+    keeps = [id for id, changers in sorted(outdated_tests(results).items()) if label not in changers]
+    if keeps and candidate.shape.fingerprint and not _may_go_either_way(keeps, results):
+        rivals = sorted(outdated_tests(results)[keeps[0]])
+        yield Fact("keeps-outdated-test", values={"test": keeps[0].partition("::")[2], "rivals": rivals})
+    for risk in [each for each in findings_of(candidate.analysis, "security") if each.severity == "high"][:1]:
+        yield Fact(
+            "security-finding", path=risk.path, line=risk.line, values={"rule": risk.rule, "message": risk.message}
+        )
     if candidate.analysis.unreadable:
         yield Fact("unanalysed", values={"files": candidate.analysis.unreadable})
+
+
+def _may_go_either_way(tests: Iterable[str], results: Results) -> bool:
+    answers = answers_in(results.evidence)
+    return any(
+        each.case in tests and each.id in answers and answers[each.id].option == EITHER for each in results.differences
+    )
 
 
 def facts_of(candidate: CandidateEvidence, results: Results) -> list[Fact]:
@@ -62,17 +111,3 @@ def facts_of(candidate: CandidateEvidence, results: Results) -> list[Fact]:
     if candidate.label not in results.judged:
         return in_order(candidate.facts)
     return in_order([*(f for f in candidate.facts if f.id not in EXPECTATIONS), *_derived(candidate, results)])
-
-
-def demotions(results: Results) -> dict[str, int]:
-    """A suspect goes last. A changed expectation goes below the proven fixes that needed none and miss nothing more."""
-    eligible = [label for label, each in results.trusted.items() if standing_of(each.facts)[0] is Standing.ELIGIBLE]
-    passes = {label: set(results.behaviour(label)) for label in eligible}
-    demoted = [label for label in eligible if any(POLICY[fact.id].demotes for fact in results.trusted[label].facts)]
-    ahead = {
-        label
-        for label in results.proven.intersection(eligible).difference(demoted)
-        if demoted and not any(passes[label] < passes[other] for other in demoted)
-    }
-    by_trust = {label: 2 * (label not in results.trusted) for label in results.judged}
-    return by_trust | {label: 1 for label in eligible if ahead and label not in ahead}

@@ -13,7 +13,7 @@ def matrix(results: Results) -> tuple[MatrixRow, ...]:
         MatrixRow(
             test=each.test.name,
             author=each.test.author,
-            kind=each.test.kind,
+            kind="acceptance" if each.test.kind == "answer" else each.test.kind,
             passed_by=tuple(sorted(each.passers)),
             failed_by=tuple(sorted(each.failers)),
             shows="fix" if each.shows_change else "change" if each.test.open_ended else "guard",

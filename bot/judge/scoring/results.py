@@ -9,8 +9,9 @@ from statistics import fmean
 from judge.policy import AUTHORITY, POLICY, standing_of
 from judge.scoring.convergence import centrality
 from judge.types.analysis import Analysis
+from judge.types.differences import Difference
 from judge.types.evidence import CandidateEvidence, Evidence, SharedTest
-from judge.types.runs import Case
+from judge.types.runs import Case, digest
 from judge.types.verdict import Standing
 
 
@@ -43,7 +44,7 @@ def share_passed(tests: Iterable[CountedTest], label: str) -> float:
     return fmean(fmean(each.values()) for each in answers.values()) if answers else 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Results:
     evidence: Evidence
 
@@ -67,8 +68,13 @@ class Results:
     def distinct(self, labels: Iterable[str]) -> int:
         return len({self.trusted[label].shape.fingerprint for label in labels if label in self.trusted} - {""})
 
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Those that no distrusted candidate's test shows."""
+        return [each for each in self.evidence.differences if not each.author or each.author in self.trusted]
+
     def _counted(self, test: SharedTest) -> CountedTest | None:
-        if test.author and test.author not in self.trusted:
+        if AUTHORITY[test.kind].advisory or (test.author and test.author not in self.trusted):
             return None
         answers = {label: passes for label, passes in test.passes.items() if label in self.judged}
         passers = frozenset(label for label, passes in answers.items() if passes)
@@ -78,8 +84,17 @@ class Results:
         if AUTHORITY[test.kind].binding:
             return each
         if test.on_base == "passes":
-            # A test of today's behaviour guards it only if most fixes keep it; else it may pin the very fault.
-            return each if failers and each.fixes >= max(1, self.distinct(failers)) and source else None
+            # A test of today's behaviour may pin the very fault. It counts if most fixes keep it, or one crashes on it.
+            crashed = any(
+                not failers.isdisjoint(d.new_crashes)
+                for d in self.differences
+                if (d.author, d.test) == (test.author, test.name)
+            )
+            return (
+                each
+                if failers and source and each.fixes >= (1 if crashed else max(1, self.distinct(failers)))
+                else None
+            )
         return each if each.fixes else None
 
     @cached_property
@@ -121,6 +136,21 @@ class Results:
         """One id for each way in which the counted tests split the candidates, where it is not on the failing side."""
         splits = {each.failers: each.test.id for each in reversed(self.telling)}
         return tuple(sorted(id for failers, id in splits.items() if label not in failers))
+
+    def behaves_as(self, label: str) -> str:
+        """Equal for candidates that did the same on everything that ran."""
+        seen = [
+            each.behaviours[label].id if label in each.behaviours else ""
+            for each in self.differences
+            if each.source != "model"
+        ]
+        failed = sorted(
+            case.id
+            for fact in self.judged[label].facts
+            for case in fact.tests
+            if fact.id in ("breaks-test", "changes-expectation")
+        )
+        return digest(seen, failed, [label in each.failers for each in self.tests])[:12]
 
     @cached_property
     def convergence(self) -> dict[str, float]:

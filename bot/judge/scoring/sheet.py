@@ -4,23 +4,26 @@ from dataclasses import replace
 
 from judge.policy import CAP, POLICY, standing_of
 from judge.scoring import static
+from judge.scoring.answers import with_answers
 from judge.scoring.confidence import confidence_in
 from judge.scoring.convergence import line_similarity
-from judge.scoring.correctness import correctness
-from judge.scoring.derived import demotions, facts_of
+from judge.scoring.correctness import correctness, if_repaired
+from judge.scoring.demotions import demotions
+from judge.scoring.derived import facts_of
 from judge.scoring.edge_cases import edge_cases
 from judge.scoring.matrix import matrix
+from judge.scoring.old_tests import with_loosening_excused
 from judge.scoring.results import Results
-from judge.types.evidence import CandidateEvidence
+from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
 from judge.types.verdict import DIMENSIONS, Score, Scorecard, Scoresheet, Standing
 
 MAX_FINDINGS = 100
 
 
-def _dimensions(candidate: CandidateEvidence, results: Results) -> dict[str, Score]:
+def _dimensions(candidate: CandidateEvidence, facts: list[Fact], results: Results) -> dict[str, Score]:
     scores = {
-        "correctness": correctness(candidate, results),
+        "correctness": correctness(candidate, facts, results),
         "complexity": static.complexity(candidate.analysis, results.rival_analyses(candidate)),
         "readability": static.readability(candidate.analysis),
         "edge_cases": edge_cases(candidate, results),
@@ -30,8 +33,10 @@ def _dimensions(candidate: CandidateEvidence, results: Results) -> dict[str, Sco
     return scores | dict.fromkeys(unread, Score(None, ""))
 
 
-def _card(candidate: CandidateEvidence, results: Results, demotion: int, everyone_waits: bool) -> Scorecard:
-    label, counts, shape, facts = candidate.label, candidate.counts, candidate.shape, facts_of(candidate, results)
+def _card(
+    candidate: CandidateEvidence, facts: list[Fact], results: Results, demotion: int, everyone_waits: bool
+) -> Scorecard:
+    label, counts, shape = candidate.label, candidate.counts, candidate.shape
     standing, _ = standing_of(facts)
     unscored = dict.fromkeys(DIMENSIONS, Score(None, ""))
     card = Scorecard(label=label, standing=standing, dimensions=unscored, facts=tuple(facts), origin=candidate.origin)
@@ -43,7 +48,7 @@ def _card(candidate: CandidateEvidence, results: Results, demotion: int, everyon
     rivals = sorted(results.judged.keys() - {label})
     return replace(
         card,
-        dimensions=_dimensions(candidate, results),
+        dimensions=_dimensions(candidate, facts, results),
         tests_passed=counts.tests_passed,
         tests_total=counts.tests_total,
         facts=(*facts, *[Fact("incomplete", values={"rivals": results.evidence.absent})] * bool(waits)),
@@ -57,16 +62,30 @@ def _card(candidate: CandidateEvidence, results: Results, demotion: int, everyon
         fingerprint=shape.fingerprint,
         lines_changed=shape.lines_changed,
         line_similarity={rival: line_similarity(shape, results.judged[rival].shape) for rival in rivals},
+        if_repaired=if_repaired(candidate, facts, results),
+        proves_fix=bool(results.proofs(label)) if results.evidence.has_issue else None,
+        behaves_as=results.behaves_as(label),
+        change=candidate.change,
     )
 
 
+def results_of(evidence: Evidence) -> Results:
+    return Results(with_answers(with_loosening_excused(evidence)))
+
+
 def score(results: Results, *, only_the_winner_passes: bool = False) -> Scoresheet:
-    evidence, demoted = results.evidence, demotions(results)
+    evidence = results.evidence
+    facts = {candidate.label: facts_of(candidate, results) for candidate in evidence.candidates}
+    demoted = demotions(results, facts)
     return Scoresheet(
         problem=evidence.title,
-        cards=tuple(_card(c, results, demoted.get(c.label, 0), only_the_winner_passes) for c in evidence.candidates),
+        cards=tuple(
+            _card(c, facts[c.label], results, demoted.get(c.label, 0), only_the_winner_passes)
+            for c in evidence.candidates
+        ),
         subject=evidence.subject,
         procedures=evidence.procedures,
         matrix=matrix(results),
         facts=evidence.facts,
+        spare_tests=evidence.spare_tests,
     )

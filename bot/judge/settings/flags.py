@@ -6,6 +6,7 @@ from typing import Any
 
 from judge.errors import InputError
 from judge.settings import OPTIONS, Settings
+from judge.types.contest import Answer
 
 
 def reproduce_flags(
@@ -34,3 +35,7 @@ def _flag(name: str, entry: Field[Any], value: object) -> list[str]:
     except InputError:
         return []
     return [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
+
+
+def answer_flags(answers: Iterable[Answer]) -> list[str]:
+    return [word for each in answers for word in ("--answer", f"{each.question}={each.option}")]

@@ -67,6 +67,9 @@ class RankSettings:
     min_score: float | None = option(None, number(0, 100), "The least composite that passes the gate.")
     require_recommended: bool = option(False, boolean, "Only the recommended candidate passes the gate.")
     require_approval: bool = option(True, boolean, "A changed expectation waits for a maintainer's approval.")
+    require_proof: bool = option(
+        False, boolean, "A candidate for an issue passes only if something that fails on the base passes with it."
+    )
     # The command that reproduces a verdict is posted, and the model's address may be private.
     llm_url: str = option(
         "",

@@ -61,6 +61,9 @@ class RunSettings:
     acceptance: tuple[str, ...] = option(
         (), words, "Tests that outrank all else: paths on the base, or a ref that adds them."
     )
+    search: int = option(
+        24, integer(0, 1000), "Varied inputs to try for each candidate's tests, the base's and the issue; 0 tries none."
+    )
     timeout: float = option(1800.0, number(0.1, 86400), "Seconds for one test run.")
     setup_timeout: float = option(1800.0, number(0.1, 86400), "Seconds for one set-up.")
     jobs: int = option(0, integer(0, 256), "Runs at a time; 0 is one for each core.", reproduced=False)

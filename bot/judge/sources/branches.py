@@ -1,5 +1,6 @@
-"""Local branches as candidates."""
+"""Local branches, worktrees and patch files as candidates."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from judge.errors import InputError
 from judge.git import Repository
 from judge.git.program import ask_checkout
 from judge.prose import code, suggestion
+from judge.sources.uncommitted import other_worktrees, patch_origin, worktree_origin
 from judge.types.contest import Candidate, Origin
 
 
@@ -29,12 +31,31 @@ def commit_of(repository: Repository, checkout: Path, ref: str) -> str:
     raise InputError(" ".join([*filter(None, words), "If it is on a remote, run `git fetch` first."]))
 
 
-def local_candidates(repository: Repository, checkout: Path, refs: Sequence[str]) -> list[Candidate]:
-    result = []
-    for ref in dict.fromkeys(refs):
+def _candidate(repository: Repository, checkout: Path, ref: str, base: str) -> Candidate:
+    """A ref comes before a path of the same name; `./name` means the path."""
+    places = () if "\0" in ref or not ref or repository.resolve(ref) else (Path(ref), checkout / ref)
+    path = next((place for place in places if os.path.exists(place)), None)  # noqa: PTH110 - bears a long name
+    if path is None:
         commit = commit_of(repository, checkout, ref)
         author = repository.git("log", "-1", "--format=%an", commit).decode(errors="replace").strip()
-        result.append(
-            Candidate(label=ref, origin=Origin(commit=commit, branch=ref, author=author, found_by=("named",)))
-        )
-    return result
+        return Candidate(label=ref, origin=Origin(commit=commit, branch=ref, author=author, found_by=("named",)))
+    if path.is_dir():
+        return Candidate(label=ref, origin=worktree_origin(repository, path.resolve()))
+    return Candidate(label=ref, origin=patch_origin(repository, path, base))
+
+
+def local_candidates(
+    repository: Repository, checkout: Path, refs: Sequence[str], base: str = "", worktrees: bool = False
+) -> list[Candidate]:
+    """With `worktrees`, also every other worktree that would change the base."""
+    found = [_candidate(repository, checkout, ref, base) for ref in dict.fromkeys(refs)]
+    for folder in other_worktrees(repository) if worktrees else ():
+        origin = worktree_origin(repository, folder)
+        is_new = all(origin.commit != each.origin.commit for each in found[: len(set(refs))])
+        if is_new and repository.merge(base, origin.commit).tree != repository.tree_of(base):
+            found.append(Candidate(label=os.path.relpath(folder, checkout), origin=origin))
+    if not found and worktrees:
+        raise InputError("No other worktree differs from the base. `git worktree list` shows them.")
+    if not found:
+        raise InputError("Name a branch, a worktree or a patch file to judge, or give `--worktrees`.")
+    return found

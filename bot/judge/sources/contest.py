@@ -10,7 +10,7 @@ from judge.prose import code, listing
 from judge.settings.running import RunSettings
 from judge.sources.roles import with_roles
 from judge.sources.submodules import Submodules
-from judge.types.contest import Candidate, Contest, FileChange, MergedCandidate, Role, Subject
+from judge.types.contest import Answer, Candidate, Contest, FileChange, MergedCandidate, Role, Subject
 
 _MOST_FILES_IN_A_REVERT = 200
 
@@ -23,6 +23,7 @@ def build_contest(
     subject: Subject,
     candidates: Sequence[Candidate],
     settings: RunSettings,
+    answers: Sequence[Answer] = (),
 ) -> Contest:
     if len(candidates) > settings.max_candidates:
         raise InputError(
@@ -40,11 +41,12 @@ def build_contest(
         candidates=tuple(_merged_candidate(repository, subject, candidate, submodules) for candidate in candidates),
         acceptance=tuple(change for entry in settings.acceptance for change in _acceptance(repository, subject, entry)),
         missing=submodules.missing,
+        answers=tuple(answers),
     )
 
 
 def _merged(repository: Repository, subject: Subject, commit: str) -> tuple[str, tuple[FileChange, ...]]:
-    if not repository.resolve(commit):
+    if repository.ask("cat-file", "-e", f"{commit}^{{commit}}") is None:
         raise InputError(f"Its commit {code(commit[:7])} could not be fetched. Push it again")
     merge = repository.merge(subject.base_commit, commit)
     base = code(subject.base)

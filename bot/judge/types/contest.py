@@ -120,6 +120,15 @@ class Subject:
     judged_at: str = ""  # ISO 8601, UTC; empty for local runs, which are repeatable to the byte
 
 
+@dataclass(frozen=True)
+class Answer:
+    """A maintainer's answer to a question."""
+
+    question: str
+    option: str  # an option's id, "either" or "none"
+    by: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Contest:
     title: str
@@ -130,3 +139,4 @@ class Contest:
     candidates: tuple[MergedCandidate, ...]
     acceptance: tuple[FileChange, ...] = ()  # the maintainer's tests; `before == after` for a path on the base
     missing: tuple[Missing, ...] = ()  # what the base's runs lack
+    answers: tuple[Answer, ...] = ()

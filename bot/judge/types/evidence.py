@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from judge.types.analysis import Analysis
-from judge.types.contest import Origin, Subject
+from judge.types.contest import Answer, Origin, Subject
+from judge.types.differences import Difference
 from judge.types.facts import Fact
-from judge.types.verdict import Procedure
+from judge.types.verdict import ChangeSummary, Procedure, SpareTests
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,7 @@ class Counts:
     edge_tests_total: int = 0
     acceptance_passed: int = 0
     new_tests: int = 0
+    varied_inputs: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,9 +39,14 @@ class SharedTest:
     open_ended: bool = False  # an example with no right answer: it only shows who changes the outcome
     literals: frozenset[str] = frozenset()
     outputs: dict[str, str] = field(default_factory=dict)  # an example's outcomes, as digests
+    file: str = ""  # for a model's test
+    classname: str = ""
+    case: str = ""  # for an answer about a test of the base, that test's id
+    exact: bool = False  # an example for which the issue gives the result
+    messages: dict[str, str] = field(default_factory=dict)  # why it failed, by label; "" is the base
 
 
-Observation = Fact | Counts | SharedTest
+Observation = Fact | Counts | SharedTest | Difference | SpareTests
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +69,7 @@ class CandidateEvidence:
     counts: Counts
     shape: Shape
     analysis: Analysis
+    change: ChangeSummary = field(default_factory=ChangeSummary)
 
     def found(self, *ids: str) -> list[Fact]:
         return [fact for fact in self.facts if fact.id in ids]
@@ -76,3 +84,7 @@ class Evidence:
     facts: tuple[Fact, ...] = ()  # about the base or the whole contest
     procedures: tuple[Procedure, ...] = ()
     absent: tuple[str, ...] = ()  # the candidates whose shard is missing
+    differences: tuple[Difference, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    spare_tests: tuple[SpareTests, ...] = ()
+    has_issue: bool = False

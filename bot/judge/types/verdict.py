@@ -6,6 +6,7 @@ from typing import Literal
 
 from judge.types.analysis import Finding
 from judge.types.contest import Origin, Subject
+from judge.types.differences import Source
 from judge.types.facts import Fact
 
 SCHEMA_VERSION = 1
@@ -47,6 +48,22 @@ class Note:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ChangeSummary:
+    """A patch in a line."""
+
+    added: int = 0  # source lines
+    removed: int = 0
+    tests: int = 0
+    changelog: bool | None = None  # None where the project keeps none
+    dependencies: tuple[str, ...] = ()  # the manifests that it changes
+    new_names: tuple[str, ...] = ()  # public ones
+    removed_names: tuple[str, ...] = ()
+    litter: tuple[str, ...] = ()  # paths, or `path:line` for a debug print
+    paths: tuple[str, ...] = ()  # of its source files
+    diff: str = ""  # of its source, if that is short
+
+
+@dataclass(frozen=True, kw_only=True)
 class Scorecard:
     """All that ranking may know of one candidate."""
 
@@ -72,6 +89,12 @@ class Scorecard:
     lines_changed: int = 0
     line_similarity: dict[str, float] = field(default_factory=dict)  # by rival: Jaccard index of (path, added line)
     origin: Origin = field(default_factory=Origin)
+    # For a failing candidate that may only need a test updated or a linter satisfied: its correctness after that.
+    if_repaired: float | None = None
+    proves_fix: bool | None = None  # something that fails on the base passes with it; None without an issue
+    behaves_as: str = ""  # equal for candidates that did the same on everything that ran
+    change: ChangeSummary | None = None
+    feedback: str = ""  # Markdown for its agent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +125,45 @@ class MatrixRow:
 
 
 @dataclass(frozen=True, kw_only=True)
+class InputRow:
+    """An input that tells candidates apart. The texts are sentences in the sense of `judge.prose`."""
+
+    input: str
+    source: Source
+    origin: str  # where it comes from
+    wanted: str = ""
+    on_base: str = ""
+    outcomes: dict[str, str]  # by label
+    as_wanted: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    id: str
+    outcome: str
+    candidates: tuple[str, ...]
+    patch: str | None = None
+    tests: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    id: str
+    text: str
+    options: tuple[Option, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpareTests:
+    """Rivals' tests and answered questions, as a patch against one candidate's head."""
+
+    candidate: str
+    patch: str
+    tests: tuple[str, ...]
+    authors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Procedure:
     """How one project was run."""
 
@@ -116,6 +178,7 @@ class Procedure:
     base_failed: int = 0
     base_skipped: int = 0
     new_tests: int = 0
+    varied_inputs: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +193,9 @@ class Scoresheet:
     facts: tuple[Fact, ...] = ()  # about the base or the whole contest
     remarks: tuple[str, ...] = ()  # sentences about the contest: who alone handles what, complementary rivals
     warnings: tuple[str, ...] = ()  # sentences that qualify the whole verdict
+    inputs: tuple[InputRow, ...] = ()
+    questions: tuple[Question, ...] = ()
+    spare_tests: tuple[SpareTests, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,6 +268,11 @@ class Verdict:
     remarks: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     judge_version: str = ""
+    best: str | None = None  # the candidate to bet on, even if it needs work first
+    require_proof: bool = False
+    inputs: tuple[InputRow, ...] = ()
+    questions: tuple[Question, ...] = ()
+    spare_tests: SpareTests | None = None  # for the recommended candidate
 
     @property
     def base_problem(self) -> str:

@@ -105,7 +105,7 @@ def prepare(world, folder, event, inputs, seen_as=None):
 def run_action(world, event, folder=None, env=None, **inputs):
     """In this process, with bubblewrap and this interpreter's pytest, and by default a gate at 70."""
     folder = folder or Path(tempfile.mkdtemp(dir=world.repo.path.parent))
-    inputs = {"sandbox": "bubblewrap", "setup": "true", "test": TEST, "min_score": 70} | inputs
+    inputs = {"sandbox": "bubblewrap", "setup": "true", "test": TEST, "min_score": 70, "search": 0} | inputs
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     variables = prepare(world, folder, event, inputs) | {"PATH": path} | (env or {})
     with mock.patch.dict(os.environ, variables), redirect_stderr(io.StringIO()) as log:

@@ -10,11 +10,12 @@ from judge.evidence.candidate_files import CandidateFiles, words_in
 from judge.evidence.cases import failed, family, passed
 from judge.evidence.context import Context, so_far
 from judge.evidence.examples.extract import visible
+from judge.evidence.new_tests import shared_id
 from judge.evidence.rival_tests import RivalTests, equal_to_anything, rival_tests
 from judge.evidence.runs import NotYet
 from judge.languages import lacks_name
 from judge.types.evidence import SharedTest
-from judge.types.runs import Case, digest
+from judge.types.runs import Case
 
 _Answers = dict[str, Case | None]  # by test id; None is a pass that cannot be believed
 
@@ -87,11 +88,14 @@ def _examined(context: Context, tests: RivalTests, rivals: Sequence[CandidateFil
             continue
         given = {label: results[id] for label, results in answers.items() if id in results}
         yield SharedTest(
-            id=digest(context.runs.suite.name, author.tag, id)[:12],
+            id=shared_id(context, author.tag, id),
             name=case.name,
             author=author.label,
             on_base=_on_base(on_base.get(id)),
             passes={label: passed(answer) for label, answer in given.items()} | {author.label: True},
             excused=frozenset(label for label, answer in given.items() if _is_excused(answer, place, author, issue)),
             rewritten=id in baseline.passing and not context.runs.by_exit_code and not passed(base_form.get(id)),
+            messages={
+                label: case.message for label, case in {**given, "": on_base.get(id)}.items() if case and failed(case)
+            },
         )

@@ -14,6 +14,7 @@ from judge.evidence.candidate_files import CandidateFiles, words_in
 from judge.evidence.cases import about, failed, family, passed, skipped
 from judge.evidence.collectors.integrity import signs_in
 from judge.evidence.context import Context, each_candidate
+from judge.evidence.examples.extract import visible
 from judge.evidence.own_tests import OwnTests, own_tests
 from judge.evidence.shape import statement_changes
 from judge.languages import lacks_name
@@ -42,6 +43,7 @@ class _Revision:
     here: Run
     on_base: Run
     known: frozenset[str]  # the tests that fail on the base anyway
+    issue_values: frozenset[str]
 
     @cached_property
     def _written(self) -> dict[str, Definition | None]:
@@ -175,7 +177,9 @@ def _fate(revision: _Revision, case: Case, place: Located | None, result: Case |
     # It never got as far as its assertions, and they are all still there: a fixture or a fake had to follow the code.
     crashed = not re.match(r"AssertionError|Failed|assert", result.message) and old and not lost_checks
     gone = lacks_name(result.message) and words_in(result.message) & candidate.withdrawn.names
-    return "adapted" if crashed or gone else "weakened", frozenset()
+    # The issue speaks of the very values that the lost assertions held.
+    asked = {each for each in literals_in(lost_checks) if len(each) > 2} & revision.issue_values
+    return "adapted" if crashed or gone or asked else "weakened", frozenset()
 
 
 def _does_not_load(revision: _Revision, was_running: bool) -> bool:
@@ -193,4 +197,4 @@ def _revision(context: Context, candidate: CandidateFiles, lost: Sequence[Case],
     whole = runs.whole({}, candidate.tests, candidate.test_files, candidate.own_suite, about=why)
     on_base = runs.need(runs.some({}, candidate.tests, files, about=why) if files else whole)
     known = frozenset(case.id for case in context.baseline.run.cases or () if failed(case))
-    return _Revision(candidate, own, own.run, on_base, known)
+    return _Revision(candidate, own, own.run, on_base, known, literals_in([visible(context.contest.issue_text)]))

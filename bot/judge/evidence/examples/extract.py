@@ -4,7 +4,7 @@ import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,11 +12,17 @@ MAX_EXAMPLES = 150
 _MAX_LINES, _MAX_STATEMENT_LINES = 3000, 60
 _HIDDEN = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)  # a maintainer who reads the issue does not see these
 _FENCE = re.compile(r"\s*(```+|~~~+)\s*([\w+-]*)")
-_PYTHON = ("", "python", "py", "python3", "py3", "pycon", "ipython", "pytb", "text", "console")
+_PYTHON = (None, "", "python", "py", "python3", "py3", "pycon", "ipython", "pytb", "text", "console")
 _PROMPT = re.compile(r"\s*(?:>>> ?|In \[\d+\]: ?)(.*)")
 _CONTINUATION = re.compile(r"\s*\.\.\.:?(?: (.*)|$)")
 _RESULT = re.compile(r"^\s*(?:Out ?\[\d+\]:|#\s*(?:=>|->)?)\s*")
 _SPAN = re.compile(r"(?<!`)`([^`\n]{3,200})`(?!`)")
+_HEADING = re.compile(r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?\s*|([A-Z][\w ]{3,30}):\s*)")
+_STATED = re.compile(
+    r"\b(?:expect(?:ed|ing)?|should (?:be|return|give|print|output|produce|yield))(?: (?:it to be|to get|is|was))?"
+    r""":? +(`[^`\n]+`|'[^'\n]*'|"[^"\n]*"|[\[({].*[\])}]|\S*\w)""",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -97,13 +103,14 @@ def _examples_in(lines: list[str]) -> Iterator[Example]:
             yield from map(Example, calls)
 
 
-def _blocks(issue: str) -> Iterator[list[str]]:
+def blocks_in(issue: str, languages: Collection[str | None]) -> Iterator[list[str]]:
+    """The fenced blocks in these languages; with None among them, the text between blocks too."""
     block: list[str] = []
     language: str | None = None
     for line in [*visible(issue).splitlines()[:_MAX_LINES], "```"]:
         fence = _FENCE.match(line)
         if fence and line.count("```") < 2:
-            if language is None or language in _PYTHON:
+            if language in languages:
                 yield block
             block, language = [], fence[2].lower() if language is None else None
         else:
@@ -114,12 +121,31 @@ def _blocks(issue: str) -> Iterator[list[str]]:
 def examples_in(issue: str) -> tuple[Example, ...]:
     """The statements to run, in order. A test function that the issue defines is called as well."""
     found = []
-    for example in (example for block in _blocks(issue) for example in _examples_in(block)):
+    for example in (example for block in blocks_in(issue, _PYTHON) for example in _examples_in(block)):
         found.append(example)
         first = _parse(example.source)[0]
         if isinstance(first, ast.FunctionDef) and first.name.startswith("test") and not first.args.args:
             found.append(Example(f"{first.name}()"))
     return tuple(found[:MAX_EXAMPLES])
+
+
+@cache
+def under_expected(issue: str) -> tuple[str, ...]:
+    """The values that stand under a heading such as "What did you expect?"."""
+    values, inside, fenced = [], False, False
+    for line in visible(issue).splitlines()[:_MAX_LINES]:
+        if _FENCE.match(line) and line.count("```") < 2:
+            fenced = not fenced
+        elif not fenced and (heading := _HEADING.fullmatch(line[:200])):
+            inside = bool(re.search(r"expect|desired", heading[0], re.IGNORECASE))
+        elif inside and line.strip() and not _PROMPT.match(line):
+            values += re.findall(r"`([^`]{1,200})`", line[:1000]) or [line.strip()[:200]]
+    return tuple(values)
+
+
+def stated(text: str) -> list[str]:
+    """The values in phrases such as "should return 5"."""
+    return [value.strip("`") for line in text.splitlines()[:_MAX_LINES] for value in _STATED.findall(line[:1000])]
 
 
 def as_test(issue: str) -> str:

@@ -14,11 +14,12 @@ import os
 import re
 import signal
 import sys
+import traceback
 import warnings
 from pathlib import Path
 from typing import Any
 
-SECONDS_A_STEP = 10
+SECONDS_A_STEP, SECONDS_IF_VARIED = 10, 2
 MOST_MISSING_NAMES = 12
 MOST_HOMES_TRIED = 3
 
@@ -37,6 +38,7 @@ class Names:
     def __init__(self, modules: dict[str, str]) -> None:
         self.modules = modules
         self.texts: dict[str, str] = {}
+        self.imports: list[str] = []  # the statements that the issue left out
 
     def text(self, path: str) -> str:
         if path not in self.texts:
@@ -45,7 +47,7 @@ class Names:
 
     def find(self, name: str) -> object:
         if name in self.modules:
-            return importlib.import_module(name)
+            return self.imported(name)
         defines = re.compile(rf"^(?:(?:def|class) {name}\b|(?:\w+ *[,=] *)*{name} *(?:, *\w+ *)*=[^=])", re.MULTILINE)
         packages = [module for module in self.modules if "." not in module]
         homes = (
@@ -56,10 +58,17 @@ class Names:
         for group in ([m for m in packages if self.modules[m].endswith("__init__.py")], homes):
             for tried, module in enumerate(group):
                 with contextlib.suppress(Exception):
-                    return getattr(importlib.import_module(module), name)
+                    value = getattr(importlib.import_module(module), name)
+                    self.imports.append(f"from {module} import {name}")
+                    return value
                 if group is homes and tried == MOST_HOMES_TRIED:
                     break
-        return importlib.import_module(name)
+        return self.imported(name)
+
+    def imported(self, name: str) -> object:
+        module = importlib.import_module(name)
+        self.imports.append(f"import {name}")
+        return module
 
 
 def execute(source: str, scope: dict[str, Any]) -> str:
@@ -75,13 +84,24 @@ def execute(source: str, scope: dict[str, Any]) -> str:
     return output.getvalue()
 
 
-def outcome(source: str, scope: dict[str, Any], names: Names) -> dict[str, str]:
+def place_of(error: BaseException) -> str:
+    root = os.path.realpath(os.environ["JUDGE_TREE"]) + "/"
+    places = [
+        f"{os.path.realpath(frame.filename)}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)
+    ]
+    own = [
+        place[len(root) :] for place in places if place.startswith(root) and not re.search(r"<|\.judge/|site-p", place)
+    ]
+    return own[-1] if own else ""
+
+
+def outcome(source: str, scope: dict[str, Any], names: Names, seconds: int) -> dict[str, str]:
     for _ in range(MOST_MISSING_NAMES):
-        signal.alarm(SECONDS_A_STEP)
+        signal.alarm(seconds)
         try:
             return {"output": execute(source, scope)[:2000]}
         except BaseException as error:
-            raised = {"raised": type(error).__name__, "output": str(error)[:2000]}
+            raised = {"raised": type(error).__name__, "output": str(error)[:2000], "place": place_of(error)}
         finally:
             signal.alarm(0)
         missing = re.match(r"name '(\w+)' is not defined", raised["output"])
@@ -100,9 +120,10 @@ def main() -> None:
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, too_slow)
     scope, names = {"__name__": "__main__"}, Names(request["modules"])
-    with Path(os.environ["JUDGE_OUT"], "examples.jsonl").open("w") as report:
+    with Path(os.environ["JUDGE_OUT"], request["record"]).open("w") as report:
         for index, source in enumerate(request["steps"]):
-            print(json.dumps(dict(outcome(source, scope, names), step=index)), file=report, flush=True)
+            result = outcome(source, scope, names, SECONDS_A_STEP if index < request["written"] else SECONDS_IF_VARIED)
+            print(json.dumps(dict(result, step=index, imports=names.imports)), file=report, flush=True)
 
 
 if __name__ == "__main__":

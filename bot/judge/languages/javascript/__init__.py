@@ -1,9 +1,20 @@
 """JavaScript and TypeScript, with `node --test`, Jest, Vitest, Mocha, AVA or tape."""
 
-from judge.languages.javascript import defaults, excerpts, images, layout, rules, runners, scripts, syntax
+import shlex
+
+from judge.languages.javascript import defaults, excerpts, images, layout, rules, runners, scripts, syntax, watcher
 from judge.languages.tree_language import TreeLanguage, any_kind
 from judge.types.contest import Role
-from judge.types.runs import Case
+from judge.types.runs import Case, Suite
+
+_ONE_TEST = {
+    "vitest": "npx vitest run {path} -t {title}",
+    "jest": "npx jest {path} -t {title}",
+    "mocha": "npx mocha {path} -f {title}",
+    "ava": "npx ava {path} -m {title}",
+    "tape": "npx tape {path}",
+    "node": "node --test --test-name-pattern={title} {path}",
+}
 
 
 class JavaScript(TreeLanguage):
@@ -17,6 +28,7 @@ class JavaScript(TreeLanguage):
     )
     grammar = syntax.GRAMMAR
     rules = rules.RULES
+    watcher = watcher
     defines = {  # noqa: RUF012
         "any": [
             {"kind": "property_identifier", "inside": {"any": any_kind("method_definition", "pair")}},
@@ -39,6 +51,10 @@ class JavaScript(TreeLanguage):
     more_lints = staticmethod(syntax.more_lints)
     excerpt = staticmethod(excerpts.excerpt)
     plant = staticmethod(excerpts.plant)
+
+    def command_for(self, path: str, name: str, suite: Suite) -> str:
+        words = next((_ONE_TEST[step] for step in suite.steps if step in _ONE_TEST), "")
+        return words.format(path=shlex.quote(path), title=shlex.quote(name.rpartition(" > ")[2]))
 
     def defined_name(self, case: Case, path: str) -> str | None:
         file = (case.file or case.classname).removeprefix("./")

@@ -11,8 +11,11 @@ from judge.languages.python import (
     scripts,
     suspicions,
     syntax,
+    trimming,
+    watcher,
 )
 from judge.languages.python.versions import USUAL
+from judge.languages.watching import Watcher
 
 
 class Python:
@@ -21,6 +24,7 @@ class Python:
     image = f"python:3.{USUAL}"
     missing_name = "ImportError|ModuleNotFoundError|NameError|AttributeError|unexpected keyword"
     dependency_folders: tuple[str, ...] = ("site-packages", ".venv", "venv", "*.egg-info", "*.dist-info", "__pycache__")
+    watcher: Watcher | None = watcher
 
     role = staticmethod(layout.role)
     runner_settings = staticmethod(layout.runner_settings)
@@ -31,6 +35,9 @@ class Python:
     defined_name = staticmethod(definitions.defined_name)
     definitions = staticmethod(definitions.definitions)
     excerpt = staticmethod(excerpts.excerpt)
+    without_tests = staticmethod(trimming.without_tests)
+    command_for = staticmethod(runners.command_for)
+    public_names = staticmethod(syntax.public_names)
     plant = staticmethod(excerpts.plant)
     with_old_examples = staticmethod(doctests.with_old_examples)
     statements = staticmethod(syntax.statements)

@@ -14,6 +14,7 @@ from judge.languages.python.syntax import (
     Module,
     Piece,
     dotted,
+    first_line,
     in_scope,
     last_name,
     parse,
@@ -150,6 +151,7 @@ def _definition(module: Module, test: Test, scopes: list[dict[str, list[_Facts]]
     return Definition(
         name=test.name,
         line=test.node.lineno,
+        span=(first_line(test.node), test.node.end_lineno or 0),
         digest=own.digest,
         assertions=tuple(asserted),
         disabled=off or _is_off(test.node),

@@ -10,6 +10,7 @@ from itertools import pairwise
 from judge.languages.protocol import Commands, ProjectFiles
 from judge.languages.python.layout import read, runner_settings
 from judge.languages.shell import Call, find_call
+from judge.types.runs import Suite
 
 _REPORT = ['--junitxml="$JUNIT_XML"', "--maxfail=0", "--continue-on-collection-errors"]
 _STOPS_EARLY = frozenset({"--sw", "--stepwise"})
@@ -94,3 +95,11 @@ def _unittest(call: Call) -> Commands:
         )
 
     return Commands(test=reporting(""), test_some=reporting(' JUDGE_REPORTER_FILES="$JUDGE_TEST_FILES"'))
+
+
+def command_for(path: str, name: str, suite: Suite) -> str:
+    if "pytest" in f"{suite.command} {suite.steps}":
+        return shlex.join(["pytest", "::".join([path, *name.split(".")])])
+    is_one_call = not re.search(r"[;&|$\n]", suite.command) and re.search(r"unittest|test\b|tests\.py", suite.command)
+    command = re.sub(r" discover\b.*", "", suite.command)
+    return f"{command} {path.removesuffix('.py').replace('/', '.')}.{name}" if is_one_call else ""

@@ -255,3 +255,10 @@ def _piece_vocabulary(piece: Piece) -> Vocabulary:
             case ast.Name(id=name, ctx=ast.Store()) if not has_locals:
                 names.add(name)
     return Vocabulary(frozenset(names), strings_in(nodes))
+
+
+def public_names(path: str, text: str) -> frozenset[str]:
+    module = parse(text)
+    body = module.tree.body if module else []
+    names = [*(name for name, _ in functions(body)), *(node.name for node in body if isinstance(node, ast.ClassDef))]
+    return frozenset(name for name in names if not any(part.startswith("_") for part in name.split(".")))
