@@ -183,7 +183,9 @@ def share(answers: list[bool]) -> str:
 
 
 def figures(entries: list[dict]) -> list[str]:
-    pairs = [(entry[label]["result"], row_of(entry, label)) for entry in entries for label in (REAL, TESTS_ONLY)]
+    # Where the base is red by hand too, the exit code says nothing of a change. The remarks list these.
+    telling = [entry for entry in entries if entry.get(BASE, entry[REAL])["result"] == "green"]
+    pairs = [(entry[label]["result"], row_of(entry, label)) for entry in telling for label in (REAL, TESTS_ONLY)]
     green = [row_of(entry, REAL) for entry in entries if entry[REAL]["result"] == "green"]
     return [
         share([has_results_by_test(entry) for entry in entries]),
