@@ -85,7 +85,8 @@ def test_a_conflict_a_failed_set_up_and_a_hang_name_cause_and_remedy(repo):
 def test_one_set_up_serves_rivals_with_the_same_dependencies(repo):
     lines = []
     rivals = PAIR | {"bumps": GOOD | {"requirements.txt": "six\n"}}
-    verdict = contest(repo, rivals, "--setup", "mkdir -p ~/.cache && touch ~/.cache/made", progress=lines.append)
+    setup = "mkdir -p ~/.cache && touch ~/.cache/made _version.py"
+    verdict = contest(repo, rivals, "--setup", setup, progress=lines.append)
     assert sum(line.startswith("Setting up") for line in lines) == 2
     assert rows(verdict)["regression"].standing == "failing"
 

@@ -26,6 +26,8 @@ _DEPENDENCY_FOLDERS = (
     *(pattern for language in LANGUAGES for pattern in language.dependency_folders),
     *("venv", ".venv", ".cache", ".config", ".local", ".npm", "site-packages", "dist-packages"),
 )
+# What setuptools-scm and its kin write comes from the tags, whatever the source says.
+_VERSION_FILE = re.compile(r"_*version_*\.py")
 
 
 def in_directory(suite: Suite, command: str) -> str:
@@ -43,7 +45,7 @@ def _is_built(path: str) -> bool:
     folder, _, name = path.rpartition("/")
     # A container lists an empty folder as it does a file.
     is_dependency = _holds_dependencies(folder) or name in _DEPENDENCY_FOLDERS
-    return not is_dependency and role_of(path) is not Role.DEPENDENCIES
+    return not (is_dependency or _VERSION_FILE.fullmatch(name)) and role_of(path) is not Role.DEPENDENCIES
 
 
 def _tail(path: str) -> str:
