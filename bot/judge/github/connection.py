@@ -189,7 +189,9 @@ def _explain(error: GithubException, failed: str, permission: str) -> Infrastruc
     body = error.data if isinstance(error.data, dict) else {}
     said = str(body.get("message") or next((entry.get("message") for entry in errors), "") or error.status)
     in_graphql = any(kind.startswith("RATE_LIMIT") for kind in kinds)
-    if in_graphql or error.status == 429 or isinstance(error, RateLimitExceededException):
+    # PyGithub's retry uses up the body of a rate limit's reply, so the last one arrives with none.
+    outlasted_retries = error.status == 403 and not error.data
+    if in_graphql or outlasted_retries or error.status == 429 or isinstance(error, RateLimitExceededException):
         wait = _rate_limit_wait(error)
         message = f"{failed} the token has reached GitHub's rate limit. Run again in {wait // 60 + 1:.0f} min."
         return (
