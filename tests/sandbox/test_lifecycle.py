@@ -126,6 +126,8 @@ def test_nothing_runs_on_after_the_judge(real_kind, ending, tree, tmp_path):
 
 @pytest.mark.engine
 def test_a_later_judge_removes_only_expired_leftovers(sandbox, tree, monkeypatch):
+    # Or a judge in another test would remove the expired container while it is being prepared.
+    monkeypatch.setattr("judge.sandbox.container.engine.EXPIRY_LABEL", "agent-pr-judge.expires-in-this-test")
     recent, old, later = (sandbox("container") for _ in range(3))
     recent.prepare(tree(), None)
     later.prepare(tree(), None)

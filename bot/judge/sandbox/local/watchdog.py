@@ -12,6 +12,7 @@ from judge.sandbox.local.copies import apart
 from judge.sandbox.protocol import Limit
 from judge.settings.sandbox import SandboxSettings
 
+_FREED_BY_OTHERS = 1024**3  # what other programs delete meanwhile hides as much of what a job wrote
 _THREADS = re.compile(rb"^Threads:\s+(\d+)", re.MULTILINE)
 _RESIDENT = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)", re.MULTILINE)
 _PROPORTIONAL = re.compile(rb"^(?:Pss|SwapPss):\s+(\d+)", re.MULTILINE)
@@ -36,7 +37,7 @@ class Watchdog:
             return "processes"
         if processes and self._is_out_of_memory(root, processes, statuses):
             return "memory"
-        return "disk" if self._is_out_of_disk(processes) else None
+        return "disk" if self._is_out_of_disk(processes, 0 if init else _FREED_BY_OTHERS) else None
 
     def _is_out_of_memory(self, root: Path, processes: list[Path], statuses: list[bytes]) -> bool:
         allowed = (self._settings.max_memory - _used(root / "dev/shm")) // 1024
@@ -47,12 +48,12 @@ class Watchdog:
         shares = (_total(_PROPORTIONAL, _read(process / "smaps_rollup")) for process in processes)
         return sum(share or whole for share, whole in zip(shares, resident, strict=True)) > allowed
 
-    def _is_out_of_disk(self, processes: list[Path]) -> bool:
+    def _is_out_of_disk(self, processes: list[Path], margin: int) -> bool:
         """Walks the working copy only once the disk has lost enough for the job to be past its limit."""
         free = self._free_space()
         self._written += max(0, *(before - now for before, now in zip(self._free, free, strict=True)))
         self._free = free
-        if self._written > self._settings.max_disk:
+        if self._written + margin > self._settings.max_disk:
             size, complete = apart(mirror.measure, self._copy)
             if complete:
                 self._written = size - self._size + sum(dict(_deleted_files(processes)).values())
