@@ -5,14 +5,13 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from judge.action.bases import Bases
-from judge.analysis.complexity import branching
 from judge.errors import InputError
 from judge.git import Repository
 from judge.git.diff import changes
 from judge.github import comments, fetching
 from judge.github.discovery import Finder, scope_problem
 from judge.github.facts import RemoteCandidate
-from judge.languages import role_of
+from judge.languages import branching, role_of
 from judge.prose import code, listing, names
 from judge.types.contest import Role
 

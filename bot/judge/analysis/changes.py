@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judge.analysis.complexity import branching
 from judge.analysis.litter import litter
 from judge.analysis.secrets import secrets
 from judge.analysis.workflows import is_workflow, risky_edits
-from judge.languages import LANGUAGES, language_of, role_of, role_of_change
+from judge.languages import LANGUAGES, branching, language_of, role_of, role_of_change
 from judge.types.analysis import Analysis, Branching, Finding
 from judge.types.contest import Blob, FileChange, Role
 

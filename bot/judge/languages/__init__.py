@@ -3,12 +3,14 @@
 import re
 from functools import lru_cache
 
+from judge.languages.complexity import by_lizard
 from judge.languages.go import Go
 from judge.languages.javascript import JavaScript
 from judge.languages.layout import generic_role, is_generated
 from judge.languages.protocol import Language
 from judge.languages.python import Python
 from judge.languages.python.layout import shadows_runner as shadows_runner
+from judge.types.analysis import Branching
 from judge.types.contest import FileChange, Role
 
 LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go())
@@ -34,6 +36,12 @@ def role_of_change(change: FileChange) -> Role:
 def runner_settings(path: str, text: str) -> str:
     """The part of a manifest that configures a test runner, normalised; empty if it has none."""
     return "".join(language.runner_settings(path, text) for language in LANGUAGES)
+
+
+def branching(change: FileChange) -> tuple[Branching, ...] | None:
+    """The complexity of each function that the change touches; None where no analyser can read both versions."""
+    language = language_of(change.path)
+    return language.branching(change) if language else by_lizard(change)
 
 
 def family_of(name: str) -> str:

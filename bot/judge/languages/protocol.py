@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from judge.languages.watching import Watcher
-from judge.types.analysis import Finding
+from judge.types.analysis import Branching, Finding
 from judge.types.contest import FileChange, Role
 from judge.types.runs import Case, Suite
 
@@ -138,6 +138,9 @@ class Language(Protocol):
         """
 
     def vocabulary(self, path: str, text: str) -> Vocabulary: ...
+
+    def branching(self, change: FileChange) -> tuple[Branching, ...] | None:
+        """The complexity of each function that the change touches; None if either version is unreadable."""
 
     def suspicions(self, change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
         """Signs that the lines added to a source file aim at the tests, given the texts of the tests around it."""

@@ -11,6 +11,7 @@ from typing import Any
 from ast_grep_py import SgNode
 
 from judge.languages import trees
+from judge.languages.complexity import by_lizard
 from judge.languages.grammar import COMPUTED, Grammar
 from judge.languages.layout import is_test_tooling
 from judge.languages.novelty import NESTING, Lint, Reading, introduced, too_deep, wants_documentation
@@ -19,7 +20,7 @@ from judge.languages.special_cases import Example, Shortcut, new_shortcuts, spec
 from judge.languages.trees import field, line_of, of_kind, parts, without_lines
 from judge.languages.watching import Watcher
 from judge.prose import code
-from judge.types.analysis import Finding, Severity
+from judge.types.analysis import Branching, Finding, Severity
 from judge.types.contest import Blob, FileChange
 
 SQL = (
@@ -148,6 +149,9 @@ class TreeLanguage(ABC):
         for rule in self.rules:
             for node in trees.matching(root, rule.match) if rule.dimension in dimensions else ():
                 yield Lint(rule.dimension, rule.name, line_of(node), rule.message, rule.severity)
+
+    def branching(self, change: FileChange) -> tuple[Branching, ...] | None:
+        return by_lizard(change)
 
     def suspicions(self, change: FileChange, tests: Sequence[str]) -> tuple[Finding, ...]:
         versions = self._versions(change)

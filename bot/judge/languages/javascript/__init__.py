@@ -1,10 +1,13 @@
 """JavaScript and TypeScript, with `node --test`, Jest, Vitest, Mocha, AVA or tape."""
 
+import re
 import shlex
 
+from judge.languages.complexity import by_lizard
 from judge.languages.javascript import defaults, excerpts, images, layout, rules, runners, scripts, syntax, watcher
 from judge.languages.tree_language import TreeLanguage, any_kind
-from judge.types.contest import Role
+from judge.types.analysis import Branching
+from judge.types.contest import FileChange, Role
 from judge.types.runs import Case, Suite
 
 _ONE_TEST = {
@@ -51,6 +54,9 @@ class JavaScript(TreeLanguage):
     more_lints = staticmethod(syntax.more_lints)
     excerpt = staticmethod(excerpts.excerpt)
     plant = staticmethod(excerpts.plant)
+
+    def branching(self, change: FileChange) -> tuple[Branching, ...] | None:
+        return by_lizard(change, read_as=re.sub(r"\.[cm]([jt]s)$", r".\1", change.path))
 
     def command_for(self, path: str, name: str, suite: Suite) -> str:
         words = next((_ONE_TEST[step] for step in suite.steps if step in _ONE_TEST), "")

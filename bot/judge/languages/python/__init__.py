@@ -2,6 +2,7 @@
 
 from judge.languages.python import (
     commands,
+    complexity,
     definitions,
     doctests,
     excerpts,
@@ -43,5 +44,6 @@ class Python:
     statements = staticmethod(syntax.statements)
     executable_lines = staticmethod(syntax.executable_lines)
     vocabulary = staticmethod(syntax.vocabulary)
+    branching = staticmethod(complexity.branching)
     suspicions = staticmethod(suspicions.suspicions)
     findings = staticmethod(findings.findings)
