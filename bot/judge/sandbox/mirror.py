@@ -16,13 +16,16 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+if TYPE_CHECKING or __package__:
+    from judge.sandbox import compiled
+else:  # as a program, it has only its own folder to import from
+    import compiled
 
 Stamp = int  # inode and change time in one number
 Index = dict[str, dict[str, int]]  # folder -> name -> mode; paths start with "/", and the root is ""
 
 BLOCK = 4096
 LONGEST_PATH = 3000
-GO_CACHE = "/home/.cache/go-build/"
 
 
 def remove(path: str) -> None:
@@ -173,11 +176,10 @@ def measure(root: str) -> tuple[int, bool]:
 
 
 def _is_cache(copy: str, path: str, stamps: dict[str, Stamp]) -> bool:
-    folder, _, name = path.rpartition("/__pycache__/")
-    if not folder or "/" in name or not name.endswith(".pyc"):
-        return path.startswith(GO_CACHE)
-    source = f"{folder}/{name.partition('.')[0]}.py"
-    return os.path.lexists(copy + source) and stamps.get(source) == _stamp(os.lstat(copy + source))
+    sources = compiled.cached_from(path)
+    return sources is not None and all(
+        os.path.lexists(copy + source) and stamps.get(source) == _stamp(os.lstat(copy + source)) for source in sources
+    )
 
 
 def _adopt(pristine: str, copy: str, path: str, index: Index) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 from judge.errors import InputError
 from judge.prose import code
 from judge.sandbox import mirror
+from judge.sandbox.compiled import BYTECODE_FOLDER, bytecode_prefix
 from judge.sandbox.protocol import File
 
 SYMLINK = "120000"
@@ -33,12 +34,6 @@ def in_git_folder(path: str) -> bool:
 
 def permissions(file: File) -> int:
     return 0o755 if file.mode in ("100755", SUBMODULE) else 0o644
-
-
-def bytecode_prefix(path: str) -> str | None:
-    """How the paths of a source's compiled forms begin. Python trusts them on size and second alone."""
-    folder, slash, name = path.rpartition("/")
-    return f"{folder}{slash}__pycache__/{name.removesuffix('py')}" if name.endswith(".py") else None
 
 
 def link_target(file: File) -> str:
@@ -89,7 +84,7 @@ def _remove_empty_parents(tree: Path, path: str) -> None:
     """As git does. An emptied folder would still import, as a namespace package."""
     if _is_reachable(tree, path):
         for parent in reversed(parents(path)):
-            for folder in (tree / parent / "__pycache__", tree / parent):
+            for folder in (tree / parent / BYTECODE_FOLDER, tree / parent):
                 if is_folder(folder) and not any(folder.iterdir()):
                     folder.rmdir()
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from judge.sandbox import overlay
+from judge.sandbox.compiled import BYTECODE_FOLDER, bytecode_prefix
 from judge.sandbox.container.engine import Engine
 from judge.sandbox.environment import HOME, OUT, ROOT, SHARED, TREE, USER, USER_ID
 from judge.sandbox.protocol import File
@@ -123,11 +124,11 @@ def _prelude(removed: list[str], written: Mapping[str, File]) -> str:
     """What a tar stream cannot say: the files to remove, stale bytecode among them."""
     replaced = {*written, *(parent for path in written for parent in overlay.parents(path))}
     gone = [path for path in removed if path not in replaced and written.keys().isdisjoint(overlay.parents(path))]
-    compiled = filter(None, map(overlay.bytecode_prefix, [*gone, *written]))
+    compiled = filter(None, map(bytecode_prefix, [*gone, *written]))
     folders = sorted({parent for path in gone for parent in overlay.parents(path)}, reverse=True)
     commands = {
         "rm -rf": [*map(shlex.quote, gone), *(f"{shlex.quote(prefix)}*" for prefix in compiled)],
-        "rmdir": [shlex.quote(path) for folder in folders for path in (f"{folder}/__pycache__", folder)],
+        "rmdir": [shlex.quote(path) for folder in folders for path in (f"{folder}/{BYTECODE_FOLDER}", folder)],
     }
     return "".join(
         f"{command} -- {' '.join(words[start : start + _WORDS_IN_A_COMMAND])}\n"

@@ -6,11 +6,11 @@ import tarfile
 import time
 from typing import IO
 
-from judge.sandbox import overlay
+from judge.sandbox import compiled, overlay
 from judge.sandbox.activity import Activity
 from judge.sandbox.container import archives, execution
 from judge.sandbox.container.engine import Engine
-from judge.sandbox.environment import HOME, OUT, ROOT
+from judge.sandbox.environment import OUT, ROOT
 from judge.sandbox.protocol import File
 
 WORTH_A_SEARCH_SECONDS = 2  # listing a container's changes takes about half of this
@@ -29,7 +29,7 @@ def changed_files(engine: Engine, container: str) -> dict[str, bool]:
 
 
 def harvest(engine: Engine, container: str, activity: Activity, spool: IO[bytes]) -> bool:
-    """Write new bytecode of untouched sources, and Go's build cache, as a tar of paths below the root.
+    """Write what compilers cached about untouched sources, as a tar of paths below the root.
 
     Returns whether there is anything worth keeping. It needs `tar` in the image.
     """
@@ -54,7 +54,5 @@ def harvest(engine: Engine, container: str, activity: Activity, spool: IO[bytes]
 
 
 def _is_cache(path: str, changed: dict[str, bool]) -> bool:
-    folder, _, name = path.rpartition("/__pycache__/")
-    if folder.startswith(f"{ROOT}/") and name.endswith(".pyc"):
-        return f"{folder}/{name.partition('.')[0]}.py" not in changed
-    return path.startswith(f"{HOME}/.cache/go-build/")
+    sources = compiled.cached_from(path.removeprefix(ROOT)) if path.startswith(f"{ROOT}/") else None
+    return sources is not None and not any(ROOT + source in changed for source in sources)
