@@ -38,12 +38,29 @@ def refusal(read, text):
         (PASSES, "bestanden kaputt kaputt bestanden"),
         (PASSES, "0.5 0.25 0.9 0.5"),
         ("1 0 0 1", "2 1 0 1"),
+        (FLAGS, "ja nein nein ja"),
+        (FLAGS, "80% 20% 100% 0%"),
+        (PASSES, "_ _ _ _"),
     ],
 )
 def test_a_column_of_flags_never_takes_the_place_of_a_system(order, claude, codex):
     columns = {"Claude": claude, "Codex": codex, "reviewed": FLAGS}
     text = table(task=TASKS, **{name: columns[name] for name in order.split()})
     assert "Line 2, column `Codex` is" in refusal(read_outcomes, text)
+
+
+@pytest.mark.parametrize("header", ["geprüft,Claude,Codex", "merged,alpha,beta", "is_hard,alpha,beta"])
+def test_one_telling_heading_is_enough_to_doubt_the_choice(header):
+    text = f"task,{header}\nx1,yes,no,AC\nx2,no,yes,WA\nx3,no,no,TLE"
+    assert f"column `{header.rpartition(',')[2]}` is `AC`" in refusal(read_outcomes, text)
+    assert read_outcomes(text, header.split(",")[:2]).a == [True, False, False]
+
+
+def test_a_tally_is_not_read_as_four_tasks():
+    tally = "1,1,20\n1,0,11\n0,1,3\n0,0,16"
+    for header in ("a,b,count", "Claude,Codex,tasks"):
+        assert "seems to count the tasks" in refusal(read_outcomes, f"{header}\n{tally}")
+    assert len(read_outcomes(f"a,b,seconds\n{tally}").a) == 4
 
 
 @pytest.mark.parametrize(
@@ -75,6 +92,10 @@ def test_each_system_may_have_a_column_of_its_own(header):
         "task,t1,t2\nA,pass,pass\nB,fail,fail",
         "t1,t2,t3\nA pass,pass,pass\nB fail,fail,fail",
         "agent,login,search\nClaude,1,1\nCodex,0,0",
+        "task,login,search\nClaude,1,1\nCodex,0,0",
+        "task,t1,t2\nold,1,1\nnew,0,0",
+        "model,login,search\nalpha,1,1\nbeta,0,0\ngamma,1,0",
+        ",login,search\nClaude,1,1\nGPT-5,0,0\nmine,1,0",
         "Claude,1,1,0,1\nCodex,0,0,1,1\nJules,0,0,1,1",
     ],
 )
@@ -83,7 +104,17 @@ def test_systems_in_rows_are_refused(text):
 
 
 @pytest.mark.parametrize(
-    "first", ["login,pas,fial", "login,ture,flase", "login,timeout,error", "login,pas,hung", "t1,xx,zz", "login,?,?"]
+    "first",
+    [
+        "login,pas,fial",
+        "login,ture,flase",
+        "login,timeout,error",
+        "login,pas,hung",
+        "t1,xx,zz",
+        "login,?,?",
+        "login,-,–",
+        "login,pass.,fail.",
+    ],
 )
 def test_a_mistyped_first_task_is_no_header(first):
     assert refusal(read_outcomes, f"{first}\nt2,pass,fail\nt3,pass,pass\nt4,fail,pass").startswith("Line 1 has")
@@ -102,6 +133,9 @@ COUNTS = "task,samples,correct\nsort,10,3\nparse,10,0\nmerge,10,8\n"
     [
         *(f"{name},30,11" for name in ("Sum", "Overall", "", "all tasks", "Gesamt", "Σ", "total:", "TOTAL (3)")),
         "Total,20,3",
+        "Gesamt 2026,30,11",
+        "Gesamt,30,11\nSchnitt,10,4",
+        "Median,10,3",
         "Average,10,4",
         ",10,4",
         "total,30,11\nmean,10,4",
@@ -114,6 +148,7 @@ def test_a_summary_is_no_task(last):
 
 def test_a_total_is_found_in_other_places():
     assert "Line 2 sums up" in refusal(read_tasks, "task,n,c\nEverything,20,3\nx,10,3\ny,10,0")
+    assert "Line 4 sums up" in refusal(read_tasks, "suite,task,n,c\nu1,x,9,3\nu1,y,9,4\nu1,Total,18,7\nu2,z,9,1")
     assert "Line 4 sums up" in refusal(read_tasks, "n,c\n10,3\n10,0\n20,3")
     assert "Line 4 sums up" in refusal(read_outcomes, "task,a,b\nx,pass,fail\ny,fail,fail\nSum,1,0")
     assert "Line 4 sums up" in refusal(read_outcomes, "task,a,b\nx,pass,fail\ny,fail,fail\nOverall,pass,fail")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from judge.errors import InputError
 from judge.prose import code, listing
 from judge.stats.cells import FAILS, PASSES, not_an_outcome, number_in, outcome_in
+from judge.stats.names import heads_counts, heads_systems, heads_tasks, names_a_flag, names_a_system
 from judge.stats.sheet import Line
 from judge.stats.totals import is_summary_name, sums_up
 
@@ -23,7 +24,6 @@ _RESULT = re.compile(
     re.IGNORECASE,
 )
 _LABELLED_OUTCOME = re.compile(r"[^:=]+[:=][\s\[(\"']*(\w+|[✓✗])[\"']?")  # A: pass
-_TASK_HEADING = re.compile(r"task|test|issue|problem|case|instance|id\b", re.IGNORECASE)
 _LAYOUT = "Give each task a line and each system a column, under a header such as `task,a,b`."
 _CHOOSE = "Head the two systems `a` and `b`, or name them with `columns`."
 
@@ -68,8 +68,9 @@ def find_systems(lines: Sequence[Line]) -> tuple[int, list[int]]:
         )
     if _may_be_sideways(headings, rows, held):
         raise InputError(f"Line {rows[0].number} may list one system's outcomes, not one task's. {_LAYOUT}")
-    for index in sorted(columns.keys() - held) if len(held) <= 2 and (held or header >= 0) else ():
-        if _may_be_a_system(index, columns, held, len(rows)) and not _is_about_others(headings, index, held):
+    by_cells = (at for at in sorted(columns.keys() - held) if _may_be_a_system(at, columns, held, len(rows)))
+    for index in (*_likelier_by_heading(headings, held), *by_cells) if len(held) <= 2 and (held or header >= 0) else ():
+        if not _is_about_others(headings, index, held):
             line = next(line for line in rows if not _is_outcome(line.cell(index)))
             advice = " If that column is not a system, name the two that are with `columns`."
             raise bad_cell(line, index, title(index), advice * (header >= 0))
@@ -85,7 +86,15 @@ def find_systems(lines: Sequence[Line]) -> tuple[int, list[int]]:
 def other_headings(header: Line, systems: Sequence[int]) -> tuple[str, ...]:
     """Those that a reader might have expected to see compared."""
     others = (cell for index, cell in enumerate(header.cells) if index not in systems)
-    return tuple(cell for cell in others if cell and not _TASK_HEADING.match(cell))
+    return tuple(cell for cell in others if cell and not heads_tasks(cell))
+
+
+def refuse_tally(header: Line, rows: Sequence[Line], systems: Sequence[int]) -> None:
+    """A table with a line for each pair of outcomes, and its number of tasks, would be read as four tasks."""
+    pairs = {tuple(outcome_in(line.cell(index)) for index in systems) for line in rows}
+    for index, heading in enumerate(header.cells) if 1 < len(rows) == len(pairs) else ():
+        if heads_counts(heading) and any((number_in(line.cell(index)) or 0) > 1 for line in rows):
+            raise InputError(f"Column {code(heading, 40)} seems to count the tasks with each outcome. {_LAYOUT}")
 
 
 def bad_cell(line: Line, column: int, title: str, advice: str = "") -> InputError:
@@ -125,15 +134,19 @@ def _holds_outcomes(column: _Column, rows: int) -> bool:
 
 
 def _may_be_sideways(headings: Line, rows: Sequence[Line], held: list[int]) -> bool:
-    """Whether the lines may be systems. Two lines may, unless the header or their names say that they are tasks."""
+    """Whether the lines may be systems: they are named like systems, or are two that nothing marks as tasks."""
     names = [line.cell(0).lower() for line in rows]
     if 2 * sum(map(_is_labelled_outcome, names)) > len(names):
         return True
+    if held and held[0] > 0 and not any(names_a_system(headings.cell(at)) for at in held):
+        named = set(filter(names_a_system, names))
+        if heads_systems(headings.cell(0)) or 2 * len(named - {"a", "b"}) >= len(names):
+            return len(set(names)) == len(names)
     if len(rows) != 2 or not held:
         return False
     if not headings.cells or names == ["a", "b"]:
         return True
-    return held[0] > 0 and not _TASK_HEADING.match(headings.cell(0)) and not all(map(str.isdigit, names))
+    return held[0] > 0 and not heads_tasks(headings.cell(0)) and not all(map(str.isdigit, names))
 
 
 def _is_about_others(headings: Line, index: int, held: list[int]) -> bool:
@@ -141,7 +154,23 @@ def _is_about_others(headings: Line, index: int, held: list[int]) -> bool:
     heading = headings.cell(index)
     own = any(heading.startswith((f"{headings.cell(at)} ", f"{headings.cell(at)}_")) for at in held)
     per_system = len(held) == 2 and heading and (own or headings.cells.count(heading) == 2)
-    return bool(per_system or (index == 0 and _TASK_HEADING.match(heading)))
+    return bool(per_system or (index == 0 and heads_tasks(heading)))
+
+
+def _likelier_by_heading(headings: Line, held: list[int]) -> list[int]:
+    """The columns whose heading, such as `Codex`, is more like a system's than a chosen one, such as `reviewed`."""
+
+    def likeness(index: int) -> int:
+        heading = headings.cell(index)
+        return 1 if names_a_system(heading) else -1 if names_a_flag(heading) or _RESULT.fullmatch(heading) else 0
+
+    weakest = min(map(likeness, held), default=0)
+    others = (
+        at for at, heading in enumerate(headings.cells) if heading and at not in held and not heads_tasks(heading)
+    )
+    # The first column names the tasks, unless its heading is plainly a system's.
+    found = (at for at in others if likeness(at) > (weakest if at else max(weakest, 0)))
+    return sorted(found, key=likeness, reverse=True)
 
 
 def _may_be_a_system(index: int, columns: dict[int, _Column], held: list[int], rows: int) -> bool:
@@ -176,11 +205,13 @@ def _may_be_a_task(header: Line, held: list[int], below: Line) -> bool:
     """Whether the header may be the first task, with outcomes that cannot be read."""
 
     def like_a_result(cell: str) -> bool:
-        return _is_result(cell) or (cell.isalpha() and bool(difflib.get_close_matches(cell, PASSES + FAILS, 1, 0.75)))
+        word = re.sub(r"^\W+|\W+$", "", cell)
+        is_close = word.isalpha() and bool(difflib.get_close_matches(word, PASSES + FAILS, 1, 0.75))
+        return not word or _is_result(cell) or is_close
 
     first, second = (header.cell(index).lower()[:100] for index in held)
     name, next_name = (re.sub(r"\d+", "0", line.cell(0)) for line in (header, below))
     if first == second or (held[0] > 0 and "0" in name and name == next_name):
         return True
     alike = like_a_result(first), like_a_result(second)
-    return all(alike) if held[0] == 0 or _TASK_HEADING.match(name) else any(alike)
+    return all(alike) if held[0] == 0 or heads_tasks(name) else any(alike)

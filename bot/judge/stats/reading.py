@@ -11,10 +11,10 @@ from judge.errors import InputError
 from judge.prose import code
 from judge.settings.values import key
 from judge.stats.cells import not_an_outcome, number_in, outcome_in
-from judge.stats.columns import bad_cell, find_systems, other_headings
+from judge.stats.columns import bad_cell, find_systems, other_headings, refuse_tally
 from judge.stats.passing import Task
 from judge.stats.sheet import Line, find_columns, read_sheet, tasks_below
-from judge.stats.totals import Figures, refuse_totals
+from judge.stats.totals import Figures, is_total_name, refuse_totals
 
 _JSON_START = re.compile(r'\s*(?:(?://|#).*\n\s*)*(?:\{|\[\s*[]\[{"0-9tf])')  # after comments, which get JSON's message
 
@@ -117,6 +117,8 @@ def _outcome_table(lines: list[Line], wanted: Sequence[str] | None) -> Outcomes:
             if outcome is None:
                 raise bad_cell(line, column, code(heading))
             side.append(outcome)
+    if header >= 0:
+        refuse_tally(lines[header], rows, columns)
     refuse_totals(
         [
             Figures(f"Line {line.number}", line.name(columns), a, b, number_in(line.cell(columns[0])) is None)
@@ -132,7 +134,12 @@ def _task_table(lines: list[Line]) -> list[Task]:
         raise InputError("No row has the headings `samples` and `correct`. Add them above their columns.")
     header, columns = found
     rows = tasks_below(lines, header)
-    return _tasks([_counts(f"Line {line.number}", line.name(columns), *map(line.cell, columns)) for line in rows])
+
+    def name(line: Line) -> str:
+        """A group's total has its name after the group's, as in `api,Total,20,7`."""
+        return next(filter(is_total_name, line.cells[: min(columns)]), line.name(columns))
+
+    return _tasks([_counts(f"Line {line.number}", name(line), *map(line.cell, columns)) for line in rows])
 
 
 def _counts(place: str, name: str, *cells: str) -> Figures:

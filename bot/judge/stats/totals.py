@@ -28,6 +28,7 @@ def refuse_totals(rows: Sequence[Figures], *, samples: bool = False) -> None:
         return
     names = Counter(row.name for row in rows)
     totals = {name for name in names if (_TOTAL.fullmatch(name) if name else 2 * names[name] <= len(rows))}
+    patterns = Counter(re.sub(r"\d+", "0", row.name) for row in rows)
     most = max((row.first for row in rows if row.name not in totals), default=math.inf)
     whole = sum(row.first for row in rows), sum(row.second for row in rows)
     others, above = len(rows) - 1, (0, 0)
@@ -41,11 +42,15 @@ def refuse_totals(rows: Sequence[Figures], *, samples: bool = False) -> None:
         elif index in (0, others) and others > 1 and _AVERAGE.fullmatch(row.name) and names[row.name] == 1:
             rounding = 0.5 if samples and capitalised else 0
             adds_up = all(abs(value - total / others) <= rounding for value, total in zip(own, rest, strict=True))
-        elif index in (0, others) and others > 1 and samples:
-            adds_up = own == rest and not row.name[-1:].isdigit()
+        elif samples and others > 1 and not _is_numbered(row.name, patterns):
+            adds_up = (index == 0 and own == rest) or (index > 1 and own == above)
         if (adds_up and not row.in_words) or (index == others and _stands_out(row, names, samples)):
             raise sums_up(row.place)
         above = above[0] + row.first, above[1] + row.second
+
+
+def is_total_name(name: str) -> bool:
+    return bool(_TOTAL.fullmatch(name))
 
 
 def is_summary_name(name: str) -> bool:
@@ -57,10 +62,16 @@ def sums_up(place: str) -> InputError:
     return InputError(f"{place} sums up the other rows, by the look of it. {remedy}")
 
 
+def _is_numbered(name: str, patterns: Counter[str]) -> bool:
+    """Whether it is one of a series, such as `t3` after `t2`, or is named as the refusal advises."""
+    pattern = re.sub(r"\d+", "0", name)
+    return pattern.endswith("0") and (patterns[pattern] > 1 or pattern.lower() in ("0", "task 0"))
+
+
 def _stands_out(last: Figures, names: Counter[str], samples: bool) -> bool:
     """Whether the last row's name marks it as a summary, whatever its figures."""
     if not last.name:
         return samples and names[""] == 1
     word = last.name.lower().rstrip(": ")
     alone_in_capitals = [name for name in names if name[:1].isupper() and not name[-1].isdigit()] == [last.name]
-    return word in ("overall", "grand total") or (word in ("total", "totals") and alone_in_capitals)
+    return word in ("overall", "grand total") or (word in ("total", "totals", "median") and alone_in_capitals)
