@@ -41,6 +41,11 @@ def agents(board):
 SEASON = [contest(1, "a", "b", "B"), contest(2, "a=b", "C"), contest(3, "b", "A"), contest(4, "A", "B", "B", "B")]
 
 
+def test_nobody_wins_where_the_best_bet_is_failing():
+    board = build([replace(contest(1, "a", "B"), recommended=None), contest(2, "a", "b")], {})
+    assert (agents(board)["a"].wins, agents(board)["a"].contests) == (1, 2)
+
+
 def test_the_figures_of_a_small_season():
     board = build([*SEASON, contest(5, "C")], {}, {"o/r": {100, 201, 301, 400}})
     a, b, c = (agents(board)[name] for name in "abc")

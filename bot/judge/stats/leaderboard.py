@@ -70,7 +70,11 @@ def build(
             entered[agent].append(index)
     busiest = sorted(entered, key=lambda agent: (-len(entered[agent]), agent))
     ratings = rate(contests, busiest[:MOST_RATED], DEFAULT_CONFIDENCE)
-    winners = [{agent for agent, entries in contest.items() if any(map(_is_first, entries))} for contest in contests]
+    # Where the best bet is failing, the judge recommends nobody, and the first eligible candidate has not won.
+    winners = [
+        {agent for agent, entries in contest.items() if record.recommended is not None and any(map(_is_first, entries))}
+        for record, contest in zip(counted, contests, strict=True)
+    ]
     decisions = [_merged_entries(record, merged or {}) for record in counted]
 
     def summary(name: str) -> Agent:
