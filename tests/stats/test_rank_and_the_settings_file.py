@@ -39,4 +39,4 @@ def test_a_file_that_changes_nothing_is_not_mentioned_and_a_broken_one_stops_not
 
 
 def test_the_table_has_the_figure_that_gives_the_order(rank):
-    assert "Standing copeland Score" in " ".join(rank("", "--scoring", "copeland")[1].split())
+    assert "Mergeable copeland Score" in " ".join(rank("", "--scoring", "copeland")[1].split())
