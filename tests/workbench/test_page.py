@@ -242,6 +242,21 @@ def test_a_verdict_shows_its_title_overrides_and_warnings(page):
     expect(section.locator("td:has(mark)")).to_have_text("5.0 overridden, was 2.5")
 
 
+def test_a_headline_that_points_to_a_question_has_it_below(page):
+    section = open_verdict(page, verdict_json(samples.everything()))
+    expect(section.locator(".summary")).to_contain_text("unless your answer below")
+    expect(section.locator(".cautions p").first).to_contain_text("What should parse('-5m') give?")
+    expect(section.locator(".cautions p").first).to_contain_text("300 (#101): /judge answer 0c1d2k kpt")
+
+
+def test_a_failing_best_bet_is_marked_and_the_first_row_is_not(page):
+    failing = card("#2", (2, 5, 5, 5, 5), "failing", if_repaired=4.7, summary="Breaks `test_zero`")
+    section = open_verdict(page, verdict_json(judged(card("#1", (3, 4, 4, 4, 4)), failing)))
+    expect(section.locator(".best")).to_contain_text("The best bet once it is repaired")
+    expect(section.locator(".note").first).to_contain_text("Not recommended: once repaired, #2 would come first")
+    expect(section.locator(".summary p")).to_have_count(2)
+
+
 def test_any_weight_can_be_typed_and_no_slider_is_at_its_end(page, saved_verdict):
     section = open_verdict(page, saved_verdict)
     boxes = page.get_by_role("spinbutton")

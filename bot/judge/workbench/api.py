@@ -90,7 +90,9 @@ class RankReply:
     headline: str
     settings: Annotated[str, Field(description="YAML for the settings file.")]
     flags: Annotated[str, Field(description="The same settings, for `judge rank`.")]
-    cautions: Annotated[list[str], Field(description="Warnings, overrides, and what to check before merging.")]
+    cautions: Annotated[
+        list[str], Field(description="Open questions, warnings, overrides, and what to check.")
+    ]
     notes: Annotated[dict[str, list[str]], Field(description="By label: what a candidate's figures do not show.")]
 
 

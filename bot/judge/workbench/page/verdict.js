@@ -48,7 +48,7 @@ function drawTable({ verdict, notes }) {
     const remarks = notes[row.label].map((note) =>
       element("tr", { className: "note" }, element("td", { colSpan: columns.length }, ...prose(note))),
     );
-    const className = row.label === verdict.recommended ? "recommended" : "";
+    const className = row.label === verdict.best ? "best" : "";
     return element("tbody", { className }, element("tr", {}, ...cells), ...remarks);
   });
   const head = element("tr", {}, ...columns.map(([title]) => element("th", { scope: "col" }, title)));
@@ -58,7 +58,8 @@ function drawTable({ verdict, notes }) {
 function show(reply) {
   const { verdict } = reply;
   section.querySelector("h3").textContent = verdict.problem;
-  const summary = [reply.headline, verdict.justification, verdict.explanation, verdict.agreement];
+  const method = verdict.scoring === "weighted" ? "" : verdict.explanation; // for weighted scores it repeats the table
+  const summary = [reply.headline, verdict.justification, method, verdict.agreement];
   paragraphs(section.querySelector(".summary"), summary);
   paragraphs(section.querySelector(".cautions"), reply.cautions);
   drawTable(reply);
