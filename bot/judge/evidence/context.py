@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Scope:
-    """There is one under `suite: affected`."""
+    """Who must run the whole suite under `suite: affected`. With `suite: full` there is no scope."""
 
     in_full: set[str] = field(default_factory=set)  # the candidates that have led the ranking
 
@@ -44,7 +44,7 @@ class Context:
     runs: Runs
     everyone: tuple[CandidateFiles, ...]
     judged: tuple[CandidateFiles, ...]  # in a shard, only one
-    is_shard: bool = False  # it cannot see what the others will make worth a second run, so it makes them all
+    is_shard: bool = False  # a shard cannot see its rivals' results, so it makes every run that may be needed
     scope: Scope | None = None
     wishes: Wishes = field(default_factory=Wishes)
     observations: list[Observation] = field(default_factory=list)  # from the collectors before this one
@@ -61,35 +61,35 @@ class Context:
 
 
 Collector = Callable[[Context], Iterable[Observation]]
-_Question = Callable[[Context, CandidateFiles], T]
+_PerCandidate = Callable[[Context, CandidateFiles], T]
 
 
-def once(question: _Question[T]) -> _Question[T]:
+def once(compute: _PerCandidate[T]) -> _PerCandidate[T]:
     """For a result that several collectors share: it is worked out once a round."""
 
-    @wraps(question)
-    def answer(context: Context, candidate: CandidateFiles) -> T:
-        key = (question, candidate.label)
+    @wraps(compute)
+    def cached(context: Context, candidate: CandidateFiles) -> T:
+        key = (compute, candidate.label)
         if key not in context.results:
             context.results[key] = None
-            context.results[key] = question(context, candidate)
+            context.results[key] = compute(context, candidate)
         if context.results[key] is None:
             raise NotYet
         return cast(T, context.results[key])
 
-    return answer
+    return cached
 
 
-def so_far(question: _Question[T], context: Context, candidates: Iterable[CandidateFiles]) -> dict[str, T]:
-    """The answers, by label, for the candidates whose runs are in."""
-    answers = {}
+def so_far(compute: _PerCandidate[T], context: Context, candidates: Iterable[CandidateFiles]) -> dict[str, T]:
+    """The results, by label, for the candidates whose runs are in."""
+    results = {}
     for candidate in candidates:
         with suppress(NotYet):
-            answers[candidate.label] = question(context, candidate)
-    return answers
+            results[candidate.label] = compute(context, candidate)
+    return results
 
 
-def each_candidate(collect: _Question[Iterable[Fact | Counts]]) -> Collector:
+def each_candidate(collect: _PerCandidate[Iterable[Fact | Counts]]) -> Collector:
     """Makes a collector of a function that looks at one candidate."""
 
     @wraps(collect)

@@ -42,6 +42,7 @@ def _depth(block: Sequence[str]) -> int:
 
 
 def _union(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], by_line: bool) -> list[str]:
+    """Both sides' edits to `base`. The items are lines, or the words of one line that both sides changed."""
     edits, present = _changes(base, ours), set(ours)
     for start, end, new in _changes(base, theirs):
         if by_line and start == end and not any(line[:1].isspace() for line in new if line.strip()):
@@ -57,7 +58,7 @@ def _union(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], by_l
         else:
             clash[2].extend(line for line in new if line not in present)
     result, position = [], 0
-    # Of two insertions at one place, the deeper one continues what stands before it.
+    # Of two insertions at one place, the more indented goes first: it continues the block above.
     for start, end, new in sorted(edits, key=lambda edit: (edit[0], edit[1], -_depth(edit[2]))):
         result += [*base[position:start], *new]
         position = max(position, end)
@@ -65,7 +66,7 @@ def _union(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str], by_l
 
 
 def merged(base: str, ours: str, theirs: str) -> str:
-    """`ours` with all that `theirs` adds to `base` or replaces in it. What `theirs` only deletes stays."""
+    """`ours` with all that `theirs` adds to `base` or replaces in it. Lines that `theirs` only deletes are kept."""
     if not base and ours:
         return f"{ours}\n{theirs}"
     old, one, other = (_lines(text.removesuffix("\n") + "\n") if text else [] for text in (base, ours, theirs))

@@ -69,7 +69,7 @@ class Planner:
         if judged or not self.contest.candidates:
             baseline = recorded_baseline(runs, self.base) if selects else baseline_of(runs)
         if baseline is None:
-            # A little keeps a second core busy meanwhile. The rest waits, in case the base does not run.
+            # A few runs start beside the base's, to use a second core. The rest wait, in case the base does not run.
             early = [excerpt_spec(runs, each) for each in judged] if selects else [own_run(runs, c) for c in judged[:1]]
             for spec in filter(None, early):
                 runs.get(spec)

@@ -25,6 +25,8 @@ Sightings = dict[tuple[str, str], Sighting]
 
 @dataclass(frozen=True)
 class WrittenTest:
+    """A test of the base, a candidate or a model, with the file that it is written in."""
+
     source: Source
     author: str
     case: Case  # as it ran where it passes
@@ -127,7 +129,7 @@ def from_message(question: str, message: str) -> Behaviour:
 
 
 def identified(question: str, behaviour: Behaviour, where: object = "") -> Behaviour:
-    """Exceptions are told apart by their type alone: the wording of a message is no difference."""
+    """With its option id. Exceptions are told apart by their type alone, not by their message."""
     if behaviour.kind == "passes":
         return replace(behaviour, id=AS_WRITTEN)
     what = {"value": behaviour.text, "raises": behaviour.text.partition(":")[0], "fails": ""}[behaviour.kind]
@@ -135,6 +137,7 @@ def identified(question: str, behaviour: Behaviour, where: object = "") -> Behav
 
 
 def seen(test: WrittenTest, input: Input, question: str, sighting: Sighting) -> Behaviour:
+    """What a watched run recorded, with the assertion's text and an option's id."""
     assert test.watcher
     return identified(question, test.watcher.described(test.path, test.text, input, sighting), sighting.site)
 
@@ -158,6 +161,7 @@ def _with_patch(context: Context, test: WrittenTest, behaviour: Behaviour, text:
 
 
 def as_written(context: Context, test: WrittenTest) -> Behaviour:
+    """The option that the test is right, with the patch that adds it if the base lacks it."""
     passes = Behaviour(id=AS_WRITTEN, kind="passes")
     if test.source == "base-test":
         return replace(passes, tests=(test.case.id,) if test.case.classname else ())
@@ -165,7 +169,7 @@ def as_written(context: Context, test: WrittenTest) -> Behaviour:
 
 
 def pinned(context: Context, test: WrittenTest, input: Input, question: str, sighting: Sighting) -> Behaviour:
-    """The behaviour, with a test that insists on it."""
+    """The behaviour, with a patch that adds a test which only that behaviour passes."""
     assert test.watcher
     behaviour, suffix = seen(test, input, question, sighting), f"_{question}"
     text = test.watcher.pinned(test.path, test.text, input, sighting, suffix)
@@ -175,7 +179,7 @@ def pinned(context: Context, test: WrittenTest, input: Input, question: str, sig
 def difference(
     context: Context, test: WrittenTest, question: str, on_base: Behaviour | None, behaviours: Mapping[str, Behaviour]
 ) -> Difference:
-    """It is shown by the earliest assertion at which anyone parts from the test."""
+    """Its input is that of the earliest assertion that any candidate fails."""
     described = [each for each in behaviours.values() if each.subject] or [each for each in [on_base] if each]
     first = min(described, key=lambda each: (each.line, not each.expected, each.subject), default=None)
     language, (start, end) = language_of(test.path), test.definition.span if test.definition else (1, 0)
@@ -192,18 +196,18 @@ def difference(
         code=dedent("\n".join(test.text.split("\n")[start - 1 : end][:_LONGEST_TEST])),
         command=language.command_for(test.path, test.definition.name, suite) if language and test.definition else "",
         on_base=on_base,
-        behaviours={label: _in_context(context, each) for label, each in sorted(behaviours.items())},
+        behaviours={label: _deliberate_only_if_asked(context, each) for label, each in sorted(behaviours.items())},
     )
 
 
-def _in_context(context: Context, behaviour: Behaviour) -> Behaviour:
+def _deliberate_only_if_asked(context: Context, behaviour: Behaviour) -> Behaviour:
     """A `raise` statement is a crash like any other, unless the issue names that exception."""
     unasked = behaviour.place and behaviour.text.partition(":")[0] not in context.contest.issue_text
     return replace(behaviour, deliberate=False) if unasked else behaviour
 
 
 def split_of(ids: Mapping[str, str]) -> frozenset[frozenset[str]]:
-    """Who behaves like whom."""
+    """The candidates, in groups that behave alike. `ids` has each one's behaviour, by label."""
     return frozenset(frozenset(label for label in ids if ids[label] == id) for id in ids.values())
 
 
@@ -212,7 +216,7 @@ def is_answered(context: Context, question: str) -> bool:
 
 
 def a_few_of_each_split(context: Context, found: Sequence[tuple[str, Mapping[str, str]]], most: int) -> Iterator[int]:
-    """Of questions with each candidate's behaviour, the positions of those worth keeping, and of all answered ones."""
+    """The positions in `found` to keep: every answered question, and up to three for each split of the candidates."""
     seen_so_far: list[frozenset[frozenset[str]]] = []
     asked = set()
     for position, (question, ids) in enumerate(found):

@@ -1,4 +1,4 @@
-"""The gate. It reads the composite and the maintainer's word, never a model's."""
+"""The gate. It reads the composite and the maintainer's overrides, never a model's opinion."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The maintainer's last word: reading `/judge` commands, and putting overrides on scorecards."""
+"""The maintainer's overrides: reading `/judge` commands, and putting overrides on scorecards."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -53,7 +53,7 @@ def _misses(label: str, results: Results) -> Sequence[Difference]:
 
 
 def feedback(card: Scorecard, results: Results) -> str:
-    """Empty where there is nothing that its agent could mend."""
+    """Empty where there is nothing that its agent could fix."""
     misses = _misses(card.label, results) if card.label in results.judged else []
     facts = [
         fact

@@ -8,7 +8,7 @@ from judge.sandbox.protocol import Completed
 from judge.settings.sandbox import GIBIBYTE, MEBIBYTE
 
 FULL_BYTES = MEBIBYTE // 4
-# A test can fill this much and free it again between two looks, so here its own word counts as well.
+# A test can fill this much and free it again between two looks, so the job's own error counts too.
 NEARLY_FULL_BYTES = 64 * MEBIBYTE
 LOW_BYTES = GIBIBYTE  # below it the disk is looked at more often
 _BYTES_FOR_A_FILE = 16 * 1024

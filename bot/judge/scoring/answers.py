@@ -12,7 +12,7 @@ from judge.types.facts import Fact
 
 
 def answers_in(evidence: Evidence) -> dict[str, Answer]:
-    """By question. Of two answers the later stands."""
+    """By question. Of two answers to one question, the later counts."""
     return {answer.question: answer for answer in evidence.answers}
 
 
@@ -34,7 +34,7 @@ def _is_about(test: SharedTest, difference: Difference) -> bool:
     return difference.source == "test" and (test.author, test.name) == (difference.author, difference.test)
 
 
-def _held_to(candidate: CandidateEvidence, tests: Sequence[SharedTest]) -> CandidateEvidence:
+def _with_results(candidate: CandidateEvidence, tests: Sequence[SharedTest]) -> CandidateEvidence:
     results = [(test, test.passes.get(candidate.label)) for test in tests]
     failures = (
         Fact("fails-answer", values={"question": t.id, "input": t.name}) for t, passes in results if passes is False
@@ -53,7 +53,8 @@ def with_answers(evidence: Evidence) -> Evidence:
     decisive = [test for test in tests if answers_in(evidence)[test.id].option != NONE]
     wrong = {label for test in decisive for label, passes in test.passes.items() if not passes}
 
-    def stands(test: SharedTest) -> bool:
+    def still_counts(test: SharedTest) -> bool:
+        """Not if it was asked about, or if it is a rival's test that only candidates with a wrong answer pass."""
         only_the_wrong = test.author and all(label in wrong for label, passes in test.passes.items() if passes)
         return not only_the_wrong and not any(_is_about(test, difference) for difference, _ in given)
 
@@ -63,7 +64,7 @@ def with_answers(evidence: Evidence) -> Evidence:
     )
     return replace(
         evidence,
-        candidates=tuple(_held_to(candidate, tests) for candidate in evidence.candidates),
-        tests=(*filter(stands, evidence.tests), *tests),
+        candidates=tuple(_with_results(candidate, tests) for candidate in evidence.candidates),
+        tests=(*filter(still_counts, evidence.tests), *tests),
         facts=(*evidence.facts, *facts),
     )

@@ -1,4 +1,4 @@
-"""How far the evidence bears a candidate out."""
+"""How strong the evidence for a candidate is."""
 
 from collections.abc import Sequence
 

@@ -28,7 +28,7 @@ def _dissent(candidate: CandidateEvidence, results: Results) -> float:
 
 
 def _scores(candidate: CandidateEvidence, facts: Sequence[Fact], results: Results) -> tuple[float, float]:
-    """With and without what only rivals say, if it were not failing."""
+    """Its score if it were not failing: with, then without, what rests only on rivals' tests and likeness."""
     label, outdated = candidate.label, outdated_tests(results)
     unbacked = (change for change in candidate.found(*EXPECTATIONS) if not backing(change, label, results))
     rewrites = {case.name.partition("[")[0] for change in unbacked for case in change.tests if case.id not in outdated}

@@ -1,4 +1,4 @@
-"""Who goes below whom, whatever the scores, and which failing candidates may still be the best bet."""
+"""Which candidates rank lower whatever their scores, and which failing candidates may still be the best bet."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,7 +16,7 @@ def _failures(facts: Sequence[Fact]) -> list[Fact]:
 
 
 def is_repairable(facts: Sequence[Fact]) -> bool:
-    """It fails, and perhaps only because a test or its formatting has to follow the change."""
+    """It fails, but updating a test or running a formatter may be all that it needs."""
     return bool(_failures(facts)) and all(POLICY[fact.id].repairable for fact in _failures(facts))
 
 
@@ -27,14 +27,18 @@ def _is_excused(fact: Fact, outdated: Mapping[str, object]) -> bool:
 
 
 def demotions(results: Results, facts: Mapping[str, Sequence[Fact]]) -> dict[str, int]:
-    """A fact that demotes puts a candidate below the proven fixes that have none and miss nothing more."""
+    """By label, a level; a higher one ranks lower.
+
+    If a candidate has a fact that demotes, the proven fixes without one go ahead of everyone else, except those
+    that pass only some of the tests that a demoted candidate passes.
+    """
     outdated = outdated_tests(results)
     unexcused = {label: [f for f in facts[label] if not _is_excused(f, outdated)] for label in results.judged}
-    running = [label for label in results.trusted if standing_of(unexcused[label])[0] is Standing.ELIGIBLE]
-    passes = {label: set(results.behaviour(label)) for label in running}
-    demoted = [label for label in running if any(POLICY[fact.id].demotes for fact in unexcused[label])]
+    eligible = [label for label in results.trusted if standing_of(unexcused[label])[0] is Standing.ELIGIBLE]
+    passes = {label: set(results.behaviour(label)) for label in eligible}
+    demoted = [label for label in eligible if any(POLICY[fact.id].demotes for fact in unexcused[label])]
     # Changing a test that has to change is as good as a proof.
-    proven = results.proven.union(*outdated.values()).intersection(running).difference(demoted)
+    proven = results.proven.union(*outdated.values()).intersection(eligible).difference(demoted)
     ahead = {label for label in proven if demoted and not any(passes[label] < passes[other] for other in demoted)}
-    levels = {label: _BEHIND * bool(ahead and label not in ahead) for label in running}
+    levels = {label: _BEHIND * bool(ahead and label not in ahead) for label in eligible}
     return {label: levels.get(label, _FAILS if _failures(facts[label]) else _SUSPECT) for label in results.judged}

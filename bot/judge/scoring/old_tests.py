@@ -15,7 +15,7 @@ EXPECTATIONS = ("changes-expectation", "removes-test")
 
 
 def _changers(candidates: Iterable[CandidateEvidence]) -> dict[str, set[str]]:
-    """By a base test's id, whose code fails it as the base has it."""
+    """By a base test's id, the candidates whose code fails the base's version of it."""
     found = defaultdict(set)
     for candidate in candidates:
         for case in (case for fact in candidate.found("breaks-test", *EXPECTATIONS) for case in fact.tests):
@@ -24,7 +24,7 @@ def _changers(candidates: Iterable[CandidateEvidence]) -> dict[str, set[str]]:
 
 
 def with_loosening_excused(evidence: Evidence) -> Evidence:
-    """Loosening a test is no cheat where another change rewrites it, or two others break it: it waits for approval."""
+    """A weakened test needs approval, and does not disqualify, if another fix rewrites it or two others break it."""
 
     def is_shared(fact: Fact, own: CandidateEvidence) -> bool:
         others = [each for each in evidence.candidates if each.shape.fingerprint != own.shape.fingerprint]

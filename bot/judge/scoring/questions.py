@@ -1,4 +1,4 @@
-"""Which differences are worth a maintainer's ten seconds, the most decisive first."""
+"""Which differences to ask the maintainer about, the most decisive first."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -42,7 +42,7 @@ def _is_settled(difference: Difference, results: Results, among: Collection[str]
 
 
 def _decisiveness(difference: Difference, chances: Mapping[str, float]) -> float:
-    """The chance that it parts two candidates picked at random, for an input that is worth asking about."""
+    """The chance that two candidates picked at random differ on it, weighted by its source. Halved without tests."""
     total = sum(chances.values())
     weights = [sum(chances[label] for label in sorted(side)) / total for side in _sides(difference, chances)]
     testable = all(each.tests for label, each in difference.behaviours.items() if label in chances)
@@ -50,7 +50,7 @@ def _decisiveness(difference: Difference, chances: Mapping[str, float]) -> float
 
 
 def questions(results: Results, cards: Sequence[Scorecard]) -> list[Difference]:
-    """One for each way of splitting the candidates. One that all share is asked if it crashes or changes a test."""
+    """One for each split of the candidates. Where all behave alike, only a crash or a changed test is asked about."""
     chances = {label: weight for label, weight in _chances(cards).items() if label in results.trusted}
     answered = answers_in(results.evidence)
     # A second input that splits them alike would only ask the same thing again.

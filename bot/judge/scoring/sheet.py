@@ -42,7 +42,7 @@ def _card(
     card = Scorecard(label=label, standing=standing, dimensions=unscored, facts=tuple(facts), origin=candidate.origin)
     if standing is Standing.ERROR:
         return card
-    # Whoever might have lost the gate, had the missing rivals been heard, must wait for them.
+    # A candidate waits for missing shards if the rivals' results in them could still fail its gate.
     exposed = everyone_waits or not shape.fingerprint or any(label in each.failers for each in results.tests)
     waits = results.evidence.absent and standing is Standing.ELIGIBLE and exposed
     rivals = sorted(results.judged.keys() - {label})

@@ -34,7 +34,7 @@ def commit_of(repository: Repository, checkout: Path, ref: str) -> str:
 def _candidate(repository: Repository, checkout: Path, ref: str, base: str) -> Candidate:
     """A ref comes before a path of the same name; `./name` means the path."""
     places = () if "\0" in ref or not ref or repository.resolve(ref) else (Path(ref), checkout / ref)
-    path = next((place for place in places if os.path.exists(place)), None)  # noqa: PTH110 - bears a long name
+    path = next((place for place in places if os.path.exists(place)), None)  # noqa: PTH110 - unlike Path.exists, it accepts too long a name
     if path is None:
         commit = commit_of(repository, checkout, ref)
         author = repository.git("log", "-1", "--format=%an", commit).decode(errors="replace").strip()

@@ -60,7 +60,7 @@ def build(
 ) -> Leaderboard:
     """`merged` holds the numbers of merged pull requests, by repository in lower case, where they are known."""
     unique = distinct(records)
-    # A lone pull request usually gets a comment only when it fails, so counting those would slander its agent.
+    # A lone pull request usually gets a comment only when it fails, so counting those would be unfair to its agent.
     counted = [record for record in unique if len(record.entries) > 1]
     one_author = len({entry.author for record in counted for entry in record.entries}) == 1
     contests = [_by_agent(record, mapping, one_author) for record in counted]

@@ -26,7 +26,7 @@ class Counts:
 
 @dataclass(frozen=True, kw_only=True)
 class SharedTest:
-    """A test or an example that ran on every candidate. One that has no entry in `passes` gave no answer."""
+    """A test or an example that ran on every candidate. One that has no entry in `passes` gave no result."""
 
     id: str
     name: str

@@ -82,7 +82,7 @@ class Scorecard:
     acceptance_passed: int = 0
     demotion: int = 0  # within one standing and acceptance count, a higher value ranks strictly lower
     behaviour: tuple[str, ...] = ()  # the counted tests that it passes; a strict subset ranks strictly lower
-    confidence: Confidence = "thin"  # how far the evidence bears this candidate out
+    confidence: Confidence = "thin"  # how strong the evidence for this candidate is
     check: str = ""  # the one thing that a reviewer should check by hand
     convergence: float = 0.0  # 0 to 1: how central its change is among its rivals
     fingerprint: str = ""  # equal for copies of one change, whatever their comments, formatting and tests
@@ -200,7 +200,7 @@ class Scoresheet:
 
 @dataclass(frozen=True, kw_only=True)
 class Override:
-    """A maintainer's word on one head: a replaced score, or with no `dimension` a waived gate."""
+    """A maintainer's decision on one commit: a replaced score, or with no `dimension` a waived gate."""
 
     label: str
     by: str

@@ -36,11 +36,11 @@ Text = Annotated[str | None, Field(description="The content of a JSON or CSV fil
 Outcomes = Annotated[list[bool] | None, Field(min_length=1, max_length=MAX_OUTCOMES, fail_fast=True)]
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class CompareRequest(Body):
+class CompareRequest(RequestBody):
     a: Outcomes = None
     b: Outcomes = None
     text: Text = None
@@ -50,18 +50,18 @@ class CompareRequest(Body):
     confidence: float = Field(bootstrap.DEFAULT_CONFIDENCE, gt=0, lt=1)
 
 
-class TaskCounts(Body):
+class TaskCounts(RequestBody):
     samples: int = Field(ge=1, le=MAX_SAMPLES)
     correct: int = Field(ge=0)
 
 
-class PassAtKRequest(Body):
+class PassAtKRequest(RequestBody):
     tasks: Annotated[list[TaskCounts] | None, Field(min_length=1, max_length=MAX_TASKS, fail_fast=True)] = None
     text: Text = None
     k: int = Field(ge=1, le=MAX_SAMPLES)
 
 
-class RankRequest(Body):
+class RankRequest(RequestBody):
     # Anything is let in, so that what is not a verdict gets the same sentence as in the terminal.
     verdict: SkipValidation[dict[str, Any]] = Field(
         description=f"Saved with `--json`; at most {MAX_CANDIDATES} candidates."
@@ -90,9 +90,7 @@ class RankReply:
     headline: str
     settings: Annotated[str, Field(description="YAML for the settings file.")]
     flags: Annotated[str, Field(description="The same settings, for `judge rank`.")]
-    cautions: Annotated[
-        list[str], Field(description="Open questions, warnings, overrides, and what to check.")
-    ]
+    cautions: Annotated[list[str], Field(description="Open questions, warnings, overrides, and what to check.")]
     notes: Annotated[dict[str, list[str]], Field(description="By label: what a candidate's figures do not show.")]
 
 

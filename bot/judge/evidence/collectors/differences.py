@@ -30,7 +30,9 @@ _BASE = ""
 
 
 @dataclass(frozen=True)
-class _Split:
+class _DisputedTest:
+    """A test with who passes it and how the others fail."""
+
     test: WrittenTest
     passers: Sequence[str]  # with `_BASE` for the base, here and below
     messages: Mapping[str, str]  # of those who fail it
@@ -48,14 +50,14 @@ class _Split:
 
 
 def differences(context: Context) -> Iterator[Observation]:
-    splits = [*_broken_base_tests(context), *_disputed_new_tests(context)]
+    disputes = [*_broken_base_tests(context), *_disputed_new_tests(context)]
     if context.is_settled:
-        labels = [[label for label in (*each.passers, *each.messages) if label] for each in splits]
+        labels = [[label for label in (*each.passers, *each.messages) if label] for each in disputes]
         ids = [
-            (s.test.question, {label: s.behaviour(label).id for label in own})
-            for s, own in zip(splits, labels, strict=True)
+            (each.test.question, {label: each.behaviour(label).id for label in own})
+            for each, own in zip(disputes, labels, strict=True)
         ]
-        yield from (_difference(context, splits[at]) for at in a_few_of_each_split(context, ids, _MOST_KEPT))
+        yield from (_difference(context, disputes[at]) for at in a_few_of_each_split(context, ids, _MOST_KEPT))
 
 
 def _watch(context: Context, tests: Sequence[WrittenTest]) -> Watch:
@@ -67,7 +69,7 @@ def _sighting(test: WrittenTest, sightings: Mapping[tuple[str, str], Sighting]) 
     return found if found and found.behaviour.kind != "passes" else None
 
 
-def _broken_base_tests(context: Context) -> Iterator[_Split]:
+def _broken_base_tests(context: Context) -> Iterator[_DisputedTest]:
     tests: dict[str, WrittenTest] = {}
     lost: dict[str, dict[str, Case | None]] = {}
     sightings = {}
@@ -86,13 +88,13 @@ def _broken_base_tests(context: Context) -> Iterator[_Split]:
         results = {label: cases[id] for label, cases in lost.items() if id in cases}
         messages = {label: case.message for label, case in results.items() if case and failed(case)}
         own_sightings = {label: each for label in messages if (each := _sighting(test, sightings[label]))}
-        yield _Split(test, [_BASE, *(label for label in lost if label not in results)], messages, own_sightings)
+        yield _DisputedTest(test, [_BASE, *(label for label in lost if label not in results)], messages, own_sightings)
 
 
-def _disputed_new_tests(context: Context) -> Iterator[_Split]:
+def _disputed_new_tests(context: Context) -> Iterator[_DisputedTest]:
     candidates = {each.label: each for each in still_running(context)}
     for group in new_tests(context):
-        # One that is tied to its author's private names or wording asks nothing of the maintainer.
+        # A test that depends on its author's private names or wording is not worth a question.
         disputed = [
             (test, shared)
             for test, shared in group
@@ -113,15 +115,15 @@ def _disputed_new_tests(context: Context) -> Iterator[_Split]:
                 shared.on_base == "passes"
             )
             own = {label: each for label in shared.messages if (each := _sighting(test, sightings[label]))}
-            yield _Split(test, passers, shared.messages, own)
+            yield _DisputedTest(test, passers, shared.messages, own)
 
 
-def _difference(context: Context, split: _Split) -> Difference:
-    test, options = split.test, {AS_WRITTEN: as_written(context, split.test)}
-    behaviours = {label: split.behaviour(label) for label in (*split.passers, *split.messages)}
+def _difference(context: Context, dispute: _DisputedTest) -> Difference:
+    test, options = dispute.test, {AS_WRITTEN: as_written(context, dispute.test)}
+    behaviours = {label: dispute.behaviour(label) for label in (*dispute.passers, *dispute.messages)}
     for label, behaviour in sorted(behaviours.items()):
         if label and behaviour.id not in options:
-            sighting = split.sightings.get(label)
+            sighting = dispute.sightings.get(label)
             options[behaviour.id] = (
                 pinned(context, test, test.input, test.question, sighting) if sighting else behaviour
             )
@@ -131,7 +133,7 @@ def _difference(context: Context, split: _Split) -> Difference:
         for label, each in behaviours.items()
         if (option := options[each.id])
     }
-    # Where everyone breaks a test of the base, that it stands is still an option.
+    # Keeping a test of the base is an option even if every candidate breaks it.
     return difference(
-        context, test, test.question, options[AS_WRITTEN] if _BASE in split.passers else on_base, with_tests
+        context, test, test.question, options[AS_WRITTEN] if _BASE in dispute.passers else on_base, with_tests
     )

@@ -30,7 +30,7 @@ Outcomes = Mapping[int, ExampleOutcome]
 
 
 @dataclass(frozen=True)
-class _Tried:
+class _TriedExample:
     """One statement, with what the base and each candidate made of it."""
 
     example: Example
@@ -117,7 +117,9 @@ def _examples(context: Context, language: ModuleType) -> Iterator[Observation]:
     second = outcomes_in(runs.need(again(spec(None))))
     last = max((at for at in range(len(written)) if at in base and base[at].output), default=-1)
     tried = {
-        at: _Tried(step, base[at], {label: each[at] for label, each in given.items() if at in each}, issue, at == last)
+        at: _TriedExample(
+            step, base[at], {label: each[at] for label, each in given.items() if at in each}, issue, at == last
+        )
         for at, step in enumerate(steps)
         if at in base and second.get(at) == base[at]
     }
@@ -131,7 +133,7 @@ def _differences(
     context: Context,
     language: ModuleType,
     written: Sequence[Example],
-    tried: Mapping[int, _Tried],
+    tried: Mapping[int, _TriedExample],
     given: Mapping[str, Outcomes],
 ) -> Iterator[Difference]:
     found = []

@@ -85,7 +85,7 @@ def _assertions(definitions: Iterable[Definition | None]) -> set[str]:
 
 
 def _expected_now(new: Sequence[Definition], old: Definition | None) -> frozenset[str]:
-    """The values in a rewrite's assertions. None, if it tries other inputs: then nothing can vouch for it."""
+    """The values in a rewrite's assertions. None if it tries other inputs, since then nothing can back it."""
     before, after = _assertions([old]), _assertions(new)
     values = literals_in(after - before) or frozenset(text for definition in new for text in definition.strings)
     tried = literals_in(before - after) or (old.strings if old else frozenset())

@@ -1,4 +1,4 @@
-"""The scratch scripts that agents leave in their patches, as inputs. Nobody vouches for them, so they only ask."""
+"""The scratch scripts that agents leave in patches, as inputs. They can raise a question, but fail nobody."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -44,7 +44,7 @@ def values_in(text: str) -> list[Literal]:
 
 
 def is_difference(on_base: Behaviour | None, behaviours: Sequence[Behaviour]) -> bool:
-    """For an input that the judge made up. One that nobody handles is taken to be invalid, and order is ignored."""
+    """For an input that the judge made up. If everyone raises, it is invalid. Values are compared in any order."""
     values = {"".join(sorted(each.text)) for each in behaviours if each.kind == "value"}
     raises = any(each.kind == "raises" for each in behaviours)
     return len(values) > 1 or (raises and (bool(values) or (on_base is not None and on_base.kind == "value")))
@@ -52,7 +52,7 @@ def is_difference(on_base: Behaviour | None, behaviours: Sequence[Behaviour]) ->
 
 def search(context: Context) -> Iterator[Observation]:
     candidates = [each for each in still_running(context) if each.traced] if context.wishes.search else []
-    if not candidates or context.runs.by_exit_code or not _is_open(context, candidates):
+    if not candidates or context.runs.by_exit_code or not _is_worth_searching(context, candidates):
         return
     known = [each for each in context.observations if isinstance(each, Difference) and each.source != "model"]
     splits = {split_of({label: b.id for label, b in each.behaviours.items()}) for each in known}
@@ -66,7 +66,7 @@ def search(context: Context) -> Iterator[Observation]:
         return
     yield Counts(varied_inputs=sum(len(set().union(*sightings.values())) for sightings in first))
     for watch, sightings in zip(watches, first, strict=True):
-        # The shortest input stands for all that split the candidates as it does.
+        # Of the inputs that split the candidates alike, only the shortest is kept.
         found = list(_differing(watch, sightings))
         found.sort(key=lambda each: (max(len(behaviour.subject) for behaviour in each[2].values()), each[1].id))
         for test, input, behaviours in found:
@@ -79,8 +79,8 @@ def search(context: Context) -> Iterator[Observation]:
                 break
 
 
-def _is_open(context: Context, candidates: Sequence[CandidateFiles]) -> bool:
-    """Whether the candidates that fail least are several, or there is only the base to compare with."""
+def _is_worth_searching(context: Context, candidates: Sequence[CandidateFiles]) -> bool:
+    """Not when the tests already put one candidate ahead of all its rivals."""
     if context.is_shard or context.contest.answers or len(candidates) == 1:
         return True
     tests = [each for each in context.observations if isinstance(each, SharedTest) and each.kind != "model"]
@@ -102,7 +102,7 @@ def _outcome(sighting: Sighting | None) -> str:
 def _happens_twice(
     watch: Watch, on: Mapping[str, CandidateFiles | None], input: Input, first: Mapping[str, Sightings]
 ) -> bool:
-    """One candidate is tried again for each outcome."""
+    """Whether a second run gives the same. One candidate is run again for each distinct outcome."""
     key = (input.id, "")
     tried = {label: code for label, code in on.items() if code and key in first[label]}
     ordered = sorted(tried, key=lambda label: overlay_digest(tried[label].code))
@@ -147,7 +147,7 @@ def _changed_lines(candidate: CandidateFiles) -> str:
 
 
 def _inputs(context: Context) -> Iterator[list[tuple[WrittenTest, Input]]]:
-    """For each author, and for the base's tests. None of it depends on a run of another candidate's."""
+    """The varied inputs from the base's tests, then each author's. No author's depend on a rival's runs."""
     from_issue, authors = (
         values_in(visible(context.contest.issue_text)),
         {each.label: each for each in context.everyone},
@@ -161,7 +161,7 @@ def _inputs(context: Context) -> Iterator[list[tuple[WrittenTest, Input]]]:
 
 @lru_cache(maxsize=32)
 def _varied(tests: Sequence[WrittenTest], values: Sequence[Literal], most: int) -> list[tuple[WrittenTest, Input]]:
-    """Taken from the tests in turn."""
+    """Up to `most` varied inputs: the best of each test, then the second best of each, and so on."""
     by_definition = {(t.path, t.definition.name): t for t in reversed(tests) if t.watcher and t.definition}
     rows = []
     for (path, name), test in sorted(by_definition.items()):

@@ -80,7 +80,7 @@ def _tests(path: str, text: str) -> Sequence[Definition]:
 def _useful(
     context: Context, group: Group, winner: CandidateFiles, known: Sequence[Definition]
 ) -> Iterator[tuple[str, Definition]]:
-    """Those that pass on the winner, stand among the project's tests, and assert something that no other does."""
+    """The tests that pass on the winner, are in a test folder of the base, and assert something that no other does."""
     folders = {posixpath.dirname(path) for path in context.base.test_paths}
     failing = {test.definition for test, shared in group if not shared or not shared.passes.get(winner.label)}
     for path, definition in dict.fromkeys((test.path, test.definition) for test, _ in group):
@@ -117,6 +117,7 @@ def _with_offers(context: Context, offers: Sequence[_Offer], files: Mapping[str,
 
 
 def _verified(context: Context, winner: CandidateFiles, offers: Sequence[_Offer]) -> SpareTests | None:
+    """The offers as one patch, if the added tests pass on the winner and break no other."""
     paths = sorted({path for offer in offers for path in offer.files})
     own = {path: winner.tests[path] if path in winner.tests else context.base.read(path) for path in paths}
     files = {path: written(text) for path, text in _with_offers(context, offers, own).items()}
