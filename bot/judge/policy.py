@@ -56,6 +56,7 @@ POLICY = {
     "no-report": _FAILURE,
     "fails-acceptance": _FAILURE,
     "new-crash": Rule("new-crash", holds=True, demotes=True),
+    "answer-unchecked": Rule("answer-unchecked", holds=True),
     "security-finding": Rule("security", holds=True),
     "changes-expectation": _CHANGED,
     "removes-test": _CHANGED,

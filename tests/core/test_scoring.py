@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,9 +10,12 @@ from judge.report.scorecards import scoresheet
 from judge.report.verdicts import decide
 from judge.scoring.results import Results
 from judge.settings.ranking import RankSettings
-from judge.types.analysis import Analysis, Branching
-from judge.types.contest import Origin, Subject
+from judge.types.analysis import Analysis, Branching, Finding
+from judge.types.contest import Answer, Origin, Subject
+from judge.types.differences import Behaviour, Difference
 from judge.types.evidence import CandidateEvidence, Counts, Evidence, Shape, SharedTest
+from judge.types.facts import Fact
+from judge.types.runs import Case, Outcome
 
 READ = dict.fromkeys(("complexity", "readability", "security"), ("a.py",))
 
@@ -86,3 +90,52 @@ def test_the_change_that_most_rivals_resemble_is_the_most_central():
     candidates = (candidate("left", "uv"), candidate("middle", "vw"), candidate("right", "wx"), candidate("far", "z"))
     convergence = Results(Evidence(title="", subject=Subject(), candidates=candidates)).convergence
     assert convergence["middle"] > convergence["left"] == convergence["right"] > convergence["far"]
+
+
+def breaking(label, words, message):
+    broken = Fact("breaks-test", (Case("suite", "test_old", Outcome.FAILED, message),))
+    return replace(candidate(label, words), facts=(broken,))
+
+
+@pytest.mark.parametrize(
+    ("messages", "outdated"),
+    [
+        (["AssertionError: 2"] * 2, True),
+        (["AssertionError: 2", "AssertionError: 3"], False),
+        (["KeyError: 2"] * 2, False),
+    ],
+)
+def test_an_old_test_is_outdated_only_if_most_rivals_agree_on_a_new_value(messages, outdated):
+    candidates = (candidate("keeps", "uv"), breaking("one", "vw", messages[0]), breaking("other", "vx", messages[1]))
+    verdict = decide(scoresheet(Evidence(title="", subject=Subject(), candidates=candidates)), RankSettings())
+    assert (verdict.best != "keeps", verdict.recommended is None) == (outdated, outdated)
+
+
+def test_an_example_excuses_no_unrelated_regression():
+    example = SharedTest(
+        id="e", name="f(3)", kind="example", on_base="fails", passes={"keeps": False, "breaks": True}, exact=True
+    )
+    candidates = (candidate("keeps", "uv"), breaking("breaks", "vw", "AssertionError"))
+    sheet = scoresheet(Evidence(title="", subject=Subject(), candidates=candidates, tests=(example,)))
+    assert "keeps-outdated-test" not in {fact.id for fact in sheet.cards[0].facts}
+
+
+def test_a_candidate_with_no_result_for_an_answered_input_waits():
+    behaviours = {"seen": Behaviour(id="bcd", kind="value", text="1")}
+    evidence = Evidence(
+        title="",
+        subject=Subject(),
+        candidates=(candidate("seen", "uv"), candidate("hangs", "vw")),
+        differences=(Difference(id="q", source="varied", input="f(0)", behaviours=behaviours),),
+        answers=(Answer("q", "bcd"),),
+    )
+    assert [(label, gate) for label, (_, _, gate) in outcomes(evidence).items()] == [("seen", True), ("hangs", False)]
+
+
+def test_a_high_security_finding_waits_for_approval():
+    risk = Finding(dimension="security", rule="B307", path="a.py", line=1, message="Runs text.", severity="high")
+    risky = candidate("risky", "uv")
+    risky = replace(risky, analysis=replace(risky.analysis, findings=(risk,)))
+    for approver, passes in (("", False), ("maintainer", True)):
+        own = replace(risky, origin=Origin(approved_by=approver))
+        assert outcomes(Evidence(title="", subject=Subject(), candidates=(own,)))["risky"][2] is passes

@@ -1,5 +1,6 @@
 """Tests that someone wrote, run again so that the judge sees their values and not only their results."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -15,9 +16,10 @@ from judge.languages import language_of
 from judge.languages.protocol import Definition
 from judge.languages.watching import Input, Sighting, Watcher
 from judge.prose import name
-from judge.types.differences import Behaviour, Difference, Source
+from judge.types.differences import Behaviour, Difference, Source, Split, is_assertion, split_of
 from judge.types.runs import Case, Overlay, RunSpec, digest, overlay_digest, written
 
+_VOLATILE = re.compile(r"0x[0-9a-f]{6,}|/tmp/\S+|\d+:\d\d:\d\d\S*|\b[0-9a-f-]{16,}\b")  # addresses, times, ids
 _SECONDS = 120
 _LONGEST_TEST = 60  # lines, of the source that a difference carries
 Sightings = dict[tuple[str, str], Sighting]
@@ -124,8 +126,9 @@ class Watch:
 
 def from_message(question: str, message: str) -> Behaviour:
     """All that a report says of a failed test."""
-    asserted = not message or message.startswith(("AssertionError", "Failed", "assert"))
-    return identified(question, Behaviour(kind="fails" if asserted else "raises", text=message), message * asserted)
+    if not is_assertion(message):
+        return identified(question, Behaviour(kind="raises", text=message))
+    return identified(question, Behaviour(kind="fails", text=message), _VOLATILE.sub("", message))
 
 
 def identified(question: str, behaviour: Behaviour, where: object = "") -> Behaviour:
@@ -206,22 +209,19 @@ def _deliberate_only_if_asked(context: Context, behaviour: Behaviour) -> Behavio
     return replace(behaviour, deliberate=False) if unasked else behaviour
 
 
-def split_of(ids: Mapping[str, str]) -> frozenset[frozenset[str]]:
-    """The candidates, in groups that behave alike. `ids` has each one's behaviour, by label."""
-    return frozenset(frozenset(label for label in ids if ids[label] == id) for id in ids.values())
-
-
 def is_answered(context: Context, question: str) -> bool:
     return any(answer.question == question for answer in context.contest.answers)
 
 
-def a_few_of_each_split(context: Context, found: Sequence[tuple[str, Mapping[str, str]]], most: int) -> Iterator[int]:
+def a_few_of_each_split(
+    context: Context, found: Sequence[tuple[str, Mapping[str, Behaviour]]], most: int
+) -> Iterator[int]:
     """The positions in `found` to keep: every answered question, and up to three for each split of the candidates."""
-    seen_so_far: list[frozenset[frozenset[str]]] = []
+    seen_so_far: list[Split] = []
     asked = set()
-    for position, (question, ids) in enumerate(found):
-        room = seen_so_far.count(split_of(ids)) < 3 and len(seen_so_far) < most
+    for position, (question, behaviours) in enumerate(found):
+        room = seen_so_far.count(split_of(behaviours)) < 3 and len(seen_so_far) < most
         if question not in asked and (room or is_answered(context, question)):
             asked.add(question)
-            seen_so_far.append(split_of(ids))
+            seen_so_far.append(split_of(behaviours))
             yield position

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from judge.answers import AS_WRITTEN, EITHER, NONE
 from judge.prose import code, name
-from judge.scoring.answers import answers_in
+from judge.scoring.answers import answers_in, is_about
 from judge.scoring.results import Results
-from judge.types.differences import Behaviour, Difference
+from judge.types.differences import Behaviour, Difference, split_of
 from judge.types.verdict import InputRow, Option, Question
 
 _MOST_ROWS, _ROWS_A_SPLIT = 12, 2
@@ -63,7 +63,7 @@ def wanted(difference: Difference, results: Results) -> tuple[str, list[str]]:
         text = outcome(chosen[0], difference) if chosen else code(difference.expected or answer.option)
         return f"{text} (answered)", [label for label, each in behaviours.items() if each.id == answer.option]
     if difference.source == "example" and difference.expected:
-        test = next((t for t in results.tests if t.test.exact and difference.expected in t.test.literals), None)
+        test = next((t for t in results.tests if is_about(t.test, difference)), None)
         return code(difference.expected, _CELL), [label for label in behaviours if test and label in test.passers]
     if difference.source in ("base-test", "test", "model"):
         text = code(difference.expected, _CELL) if difference.expected else "passes"
@@ -78,8 +78,7 @@ def input_rows(results: Results, asked: Sequence[Difference]) -> Iterator[InputR
     splits: Counter[object] = Counter()
     shown: set[str] = set()
     for each in ordered:
-        ids = {label: behaviour.id for label, behaviour in each.behaviours.items()}
-        split = frozenset(frozenset(label for label in ids if ids[label] == id) for id in ids.values())
+        split = split_of(each.behaviours)
         if splits[split] < _ROWS_A_SPLIT and len(shown) < _MOST_ROWS and subject(each) not in shown:
             splits[split] += 1
             shown.add(subject(each))

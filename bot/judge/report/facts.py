@@ -43,7 +43,7 @@ def _message(fact: Fact) -> str:
     return f": {code(message, 100)}" if message and not fact.tests[1:] else ""
 
 
-def _crash(fact: Fact) -> str:
+def raises(fact: Fact) -> str:
     where = f" at {place(fact.path, fact.line)}" if fact.path else ""
     return f"{code(fact.values['input'], 80)} raises {code(fact.values['error'].partition(':')[0], 60)}{where}"
 
@@ -125,8 +125,9 @@ SENTENCES: dict[str, Callable[[Fact], str]] = {
     "changes-expectation": lambda f: f"Changes what {_tests(f)} expects",
     "removes-test": lambda f: f"Removes {_tests(f)} with the code that it tested",
     "backed-expectation": lambda f: f"Changes what {_tests(f)} expects, as {_shared(f)} asks",
-    "new-crash": lambda f: f"A new crash: {_crash(f)}",
-    "crash-on-varied-input": lambda f: f"{_crash(f)}, unlike on the base. That input may be invalid",
+    "new-crash": lambda f: f"A new crash: {raises(f)}",
+    "crash-on-varied-input": lambda f: f"{raises(f)}, unlike on the base. That input may be invalid",
+    "answer-unchecked": lambda f: f"Gave no clear result for {code(f.values['input'], 80)}, which has an answer",
     "security-finding": lambda f: f"{place(f.path, f.line)}: {f.values['message'].rstrip('.')}",
     "keeps-outdated-test": lambda f: (
         f"Keeps what {code(f.values['test'], 80)} expects, which the issue seems to change; "

@@ -8,6 +8,7 @@ from judge.prose import code, listing
 from judge.report.differences import outcome, subject, wanted
 from judge.report.escaping import fenced, markdown
 from judge.report.facts import sentence
+from judge.scoring.answers import answers_in
 from judge.scoring.results import Results
 from judge.types.differences import Difference
 from judge.types.verdict import Scorecard, Standing
@@ -23,7 +24,9 @@ def _line(text: str) -> str:
 def _about(difference: Difference, label: str, results: Results) -> Iterator[str]:
     own, (expected, _) = difference.behaviours[label], wanted(difference, results)
     base = difference.on_base
-    expected = code(own.expected, 200) if own.expected and "(answered)" not in expected else expected
+    expected = (
+        code(own.expected, 200) if own.expected and difference.id not in answers_in(results.evidence) else expected
+    )
     expected = expected or (f"{outcome(base, difference)}, as on the base" if base else "")
     what = code(own.subject, 200) if own.subject else subject(difference, 200)
     test = f"{code(difference.test)} fails. " if difference.code else ""
@@ -42,9 +45,8 @@ def _misses(label: str, results: Results) -> Sequence[Difference]:
         expected, givers = wanted(difference, results)
         is_own_change = difference.case and difference.case not in {case.id for case in results.broken(label)}
         missed = bool(expected) and label in difference.behaviours and label not in givers
-        return (missed and not (is_own_change and "(answered)" not in expected)) or (
-            not expected and label in difference.new_crashes
-        )
+        counts = not is_own_change or difference.id in answers_in(results.evidence)
+        return (missed and counts) or (not expected and label in difference.new_crashes)
 
     found = sorted(
         filter(is_missed, results.differences), key=lambda each: (not each.case, not each.code, len(each.code), each.id)

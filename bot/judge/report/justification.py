@@ -49,7 +49,9 @@ def _needs_work(verdict: Verdict) -> list[str]:
     first = verdict.ranking[0]
     if first.standing is not Standing.ELIGIBLE:
         return [_state(best)]
-    return [_state(best), headed(f"{name(first.label)} breaks nothing, but is the worse bet", first.summary)]
+    why = _demotion(best, first) if first.demotion > best.demotion else ""
+    fewer = "it passes fewer of the tests that tell them apart" if set(first.behaviour) < set(best.behaviour) else ""
+    return [_state(best), headed(f"{name(first.label)} breaks nothing, but is the worse bet", why or fewer)]
 
 
 def _tried(row: RankedScorecard, verdict: Verdict) -> str:

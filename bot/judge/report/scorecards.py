@@ -8,7 +8,7 @@ from judge.policy import POLICY, standing_of
 from judge.prose import code, name, names, place
 from judge.report import reasons
 from judge.report.differences import input_rows, question
-from judge.report.facts import sentence
+from judge.report.facts import raises, sentence
 from judge.report.feedback import feedback
 from judge.report.reasons import named
 from judge.scoring.questions import questions
@@ -91,7 +91,7 @@ def _summary(card: Scorecard, candidate: CandidateEvidence, results: Results) ->
     if misses := results.misses(label):
         return f"{'Does not change' if misses[0].test.open_ended else 'Fails'} {named(misses[0])}"
     if crash := next((fact for fact in card.facts if fact.id == "crash-on-varied-input"), None):
-        return sentence(crash).partition(", unlike")[0]
+        return raises(crash)
     if not candidate.shape.fingerprint:
         return "Breaks nothing; changes no code"
     if telling := max((t for t in results.telling if label in t.passers), key=lambda t: len(t.failers), default=None):

@@ -28,7 +28,7 @@ def _as_test(difference: Difference, answer: Answer) -> SharedTest:
     )
 
 
-def _is_about(test: SharedTest, difference: Difference) -> bool:
+def is_about(test: SharedTest, difference: Difference) -> bool:
     if test.kind == "example":
         return difference.source == "example" and test.name == one_line(difference.input, 60)
     return difference.source == "test" and (test.author, test.name) == (difference.author, difference.test)
@@ -36,9 +36,8 @@ def _is_about(test: SharedTest, difference: Difference) -> bool:
 
 def _with_results(candidate: CandidateEvidence, tests: Sequence[SharedTest]) -> CandidateEvidence:
     results = [(test, test.passes.get(candidate.label)) for test in tests]
-    failures = (
-        Fact("fails-answer", values={"question": t.id, "input": t.name}) for t, passes in results if passes is False
-    )
+    ids = {False: "fails-answer", None: "answer-unchecked"}
+    failures = (Fact(ids[passes], values={"question": t.id, "input": t.name}) for t, passes in results if not passes)
     passed = candidate.counts.acceptance_passed + sum(bool(passes) for _, passes in results)
     return replace(
         candidate, facts=(*candidate.facts, *failures), counts=replace(candidate.counts, acceptance_passed=passed)
@@ -56,7 +55,7 @@ def with_answers(evidence: Evidence) -> Evidence:
     def still_counts(test: SharedTest) -> bool:
         """Not if it was asked about, or if it is a rival's test that only candidates with a wrong answer pass."""
         only_the_wrong = test.author and all(label in wrong for label, passes in test.passes.items() if passes)
-        return not only_the_wrong and not any(_is_about(test, difference) for difference, _ in given)
+        return not only_the_wrong and not any(is_about(test, difference) for difference, _ in given)
 
     facts = (
         Fact("answered" if answer.question in differences else "answer-lapsed", values=vars(answer))

@@ -8,6 +8,7 @@ from functools import lru_cache
 from judge.answers import AS_WRITTEN, NONE
 from judge.scoring.answers import answers_in
 from judge.scoring.results import Results
+from judge.types.differences import is_assertion
 from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
 
@@ -53,7 +54,11 @@ def outdated_tests(results: Results) -> dict[str, set[str]]:
     found = {}
     for id, changers in _changers(results.trusted.values()).items():
         keepers = {label for label, each in results.trusted.items() if each.shape.fingerprint} - changers
-        by_example = any(each.passers and each.passers <= changers and keepers <= each.failers for each in examples)
+        source = "".join(each.code for each in results.differences if each.case == id)
+        about_it = (
+            each for each in examples if any(len(value) > 1 and value in source for value in each.test.literals)
+        )
+        by_example = any(each.passers and each.passers <= changers and keepers <= each.failers for each in about_it)
         by_agreement = _agreeing(results, id, changers) >= max(2, results.distinct(keepers) + 1)
         if answered[id] not in (AS_WRITTEN, NONE) if id in answered else by_example or by_agreement:
             found[id] = changers
@@ -66,6 +71,7 @@ def _agreeing(results: Results, id: str, changers: set[str]) -> int:
     outcomes = defaultdict(set)
     for label in changers:
         behaviour = difference.behaviours.get(label) if difference else None
-        if not (behaviour and behaviour.crashes):
-            outcomes[behaviour and behaviour.id].add(label)
+        message = next((case.message for case in results.broken(label) if case.id == id), "")
+        if not (behaviour.crashes if behaviour else not is_assertion(message)):
+            outcomes[behaviour.id if behaviour else message].add(label)
     return max(map(results.distinct, outcomes.values()), default=0)

@@ -1,11 +1,10 @@
 """Which differences to ask the maintainer about, the most decisive first."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from judge.scoring.answers import answers_in
 from judge.scoring.results import Results
-from judge.types.differences import Difference
+from judge.types.differences import Difference, Split, split_of
 from judge.types.verdict import Scorecard, Standing
 
 MAX_QUESTIONS = 3
@@ -22,12 +21,8 @@ def _chances(cards: Sequence[Scorecard]) -> dict[str, float]:
     return {card.label: _WEIGHT_IF_BEHIND if card.demotion or card.cap else 1.0 for card in level}
 
 
-def _sides(difference: Difference, among: Collection[str]) -> frozenset[frozenset[str]]:
-    sides = defaultdict(set)
-    for label, behaviour in difference.behaviours.items():
-        if label in among:
-            sides[behaviour.id].add(label)
-    return frozenset(map(frozenset, sides.values()))
+def _sides(difference: Difference, among: Collection[str]) -> Split:
+    return split_of({label: each for label, each in difference.behaviours.items() if label in among})
 
 
 def _is_settled(difference: Difference, results: Results, among: Collection[str]) -> bool:

@@ -1,9 +1,21 @@
 """Inputs on which versions of the code behave differently."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 Source = Literal["base-test", "test", "model", "example", "script", "varied"]
+Split = frozenset[frozenset[str]]  # candidates, in groups that behave alike
+
+
+def is_assertion(message: str) -> bool:
+    """Whether a failed test's message is that of an assertion, and not of a crash."""
+    return not message or message.startswith(("AssertionError", "Failed", "assert"))
+
+
+def split_of(behaviours: Mapping[str, "Behaviour"]) -> Split:
+    ids = {label: each.id for label, each in behaviours.items()}
+    return frozenset(frozenset(label for label in ids if ids[label] == id) for id in ids.values())
 
 
 @dataclass(frozen=True, kw_only=True)

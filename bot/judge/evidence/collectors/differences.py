@@ -53,11 +53,11 @@ def differences(context: Context) -> Iterator[Observation]:
     disputes = [*_broken_base_tests(context), *_disputed_new_tests(context)]
     if context.is_settled:
         labels = [[label for label in (*each.passers, *each.messages) if label] for each in disputes]
-        ids = [
-            (each.test.question, {label: each.behaviour(label).id for label in own})
+        behaviours = [
+            (each.test.question, {label: each.behaviour(label) for label in own})
             for each, own in zip(disputes, labels, strict=True)
         ]
-        yield from (_difference(context, disputes[at]) for at in a_few_of_each_split(context, ids, _MOST_KEPT))
+        yield from (_difference(context, disputes[at]) for at in a_few_of_each_split(context, behaviours, _MOST_KEPT))
 
 
 def _watch(context: Context, tests: Sequence[WrittenTest]) -> Watch:

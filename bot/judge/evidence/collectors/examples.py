@@ -141,11 +141,14 @@ def _differences(
         question, is_written = question_id(each.example.source, at * (at < len(written))), at < len(written)
         own = {label: o.behaviour(question) for label, o in each.given.items() if o.raised not in UNRUNNABLE}
         on_base = each.base.behaviour(question)
-        missed = is_written and each.wanted and not all(o.is_shown(each.wanted) for o in each.given.values())
-        if own and (is_difference(on_base, list(own.values())) or missed or is_answered(context, question)):
+        matters = is_written and each.wanted and not all(o.is_shown(each.wanted) for o in each.given.values())
+        matters = matters or (is_written and len({bare(b.text) for b in own.values() if b.kind == "value"}) > 1)
+        if own and (is_difference(on_base, list(own.values())) or matters or is_answered(context, question)):
             found.append((at, question, on_base, own))
-    ids = [(question, {label: each.id for label, each in own.items()}) for _, question, _, own in found]
-    for at, question, on_base, own in (found[position] for position in a_few_of_each_split(context, ids, _MOST_KEPT)):
+    given_by = [(question, own) for _, question, _, own in found]
+    for at, question, on_base, own in (
+        found[position] for position in a_few_of_each_split(context, given_by, _MOST_KEPT)
+    ):
         source = tried[at].example.source
 
         def with_test(behaviour: Behaviour, outcomes: Outcomes, at: int = at, question: str = question) -> Behaviour:

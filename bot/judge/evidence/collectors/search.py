@@ -26,10 +26,9 @@ from judge.evidence.watching import (
     is_answered,
     pinned,
     seen,
-    split_of,
 )
 from judge.languages.watching import Input, Literal, Sighting
-from judge.types.differences import Behaviour, Difference
+from judge.types.differences import Behaviour, Difference, split_of
 from judge.types.evidence import Counts, Observation, SharedTest
 from judge.types.runs import overlay_digest
 
@@ -43,9 +42,13 @@ def values_in(text: str) -> list[Literal]:
     return list(dict.fromkeys(found))
 
 
+def _in_any_order(value: str) -> tuple[str, ...]:
+    return tuple(sorted(value[1:-1].split(", "))) + (value[0],) if value.startswith(("[", "{")) else (value,)
+
+
 def is_difference(on_base: Behaviour | None, behaviours: Sequence[Behaviour]) -> bool:
-    """For an input that the judge made up. If everyone raises, it is invalid. Values are compared in any order."""
-    values = {"".join(sorted(each.text)) for each in behaviours if each.kind == "value"}
+    """For an input that the judge made up. If everyone raises, it is invalid."""
+    values = {_in_any_order(each.text) for each in behaviours if each.kind == "value"}
     raises = any(each.kind == "raises" for each in behaviours)
     return len(values) > 1 or (raises and (bool(values) or (on_base is not None and on_base.kind == "value")))
 
@@ -55,7 +58,7 @@ def search(context: Context) -> Iterator[Observation]:
     if not candidates or context.runs.by_exit_code or not _is_worth_searching(context, candidates):
         return
     known = [each for each in context.observations if isinstance(each, Difference) and each.source != "model"]
-    splits = {split_of({label: b.id for label, b in each.behaviours.items()}) for each in known}
+    splits = {split_of(each.behaviours) for each in known}
     on: dict[str, CandidateFiles | None] = {_BASE: None, **{each.label: each for each in candidates}}
     watches = [Watch(context, inputs) for inputs in _inputs(context) if inputs]
     first = [{label: watch.sightings(watch.spec(code)) for label, code in on.items()} for watch in watches]
@@ -70,7 +73,7 @@ def search(context: Context) -> Iterator[Observation]:
         found = list(_differing(watch, sightings))
         found.sort(key=lambda each: (max(len(behaviour.subject) for behaviour in each[2].values()), each[1].id))
         for test, input, behaviours in found:
-            split = split_of({label: each.id for label, each in behaviours.items() if label})
+            split = split_of({label: each for label, each in behaviours.items() if label})
             wanted = (split not in splits and len(splits) < len(known) + _MOST_KEPT) or is_answered(context, input.id)
             if wanted and _happens_twice(watch, on, input, sightings):
                 splits.add(split)
