@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 import time
@@ -24,6 +25,11 @@ atexit.register(lambda: print("peak", resource.getrusage(resource.RUSAGE_SELF).r
 from judge.cli.main import run
 run()
 """
+
+
+def cpu_seconds() -> float:
+    """Of this process, and of all below it that have ended."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 @dataclass(frozen=True)
