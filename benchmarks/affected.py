@@ -5,6 +5,7 @@ import ast
 import random
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -110,8 +111,9 @@ def main() -> None:
             if context.baseline.problem:
                 raise SystemExit(context.baseline.run.log)
             totals = Counter({"tests that pass on the base": len(context.baseline.passing)})
-            for merged in seeded(context.base, arguments.source, arguments.breaks, arguments.seed):
-                totals.update({"breaks": 1, **examine(session.pipeline, context, merged)})
+            with suppress(KeyboardInterrupt):  # what is counted so far still holds
+                for merged in seeded(context.base, arguments.source, arguments.breaks, arguments.seed):
+                    totals.update({"breaks": 1, **examine(session.pipeline, context, merged)})
     print(*(f"{number:>8,}  {name}" for name, number in sorted(totals.items())), sep="\n")
 
 

@@ -32,6 +32,8 @@ TARGETS = {
     "affected, cold": ("by hand", 0.35),
     "affected, after one push": ("affected, cold", 0.25),
     "affected, nothing changed": ("affected, cold", 0.04),
+    "full, the search added": ("full, cold", None),
+    "affected, the search added": ("affected, cold", None),
     f"{MANY} rivals": ("full, cold", 5),
     "in containers": ("full, cold", None),
     "one shard of a matrix": ("full, cold", None),
@@ -120,7 +122,7 @@ def by_hand(repo: Path, labels: list[str], arguments: argparse.Namespace, clock:
 
 def one_shard(folder: Path, labels: list[str]) -> None:
     """What one runner of a matrix does, without starting the job."""
-    settings = Settings(test=PYTEST[1], env=(PYTEST[3],), sandbox="bubblewrap")
+    settings = Settings(test=PYTEST[1], env=(PYTEST[3],), sandbox="bubblewrap", search=0)
     with Repository.borrow(folder / "bare", folder / "repo") as repository:
         contest = build_contest(
             repository,
@@ -137,6 +139,7 @@ def one_round(folder: Path, revision: int, arguments: argparse.Namespace, clock:
     repo, cache = folder / "repo", folder / "cache"
     labels = [f"rival-{number}" for number in range(MANY)]
     flags = ["--repo", repo, "--base", "main", "--issue-file", folder / "issue.md", *PYTEST, "--test", arguments.test]
+    flags += ["--search", "0"]
 
     def timed(name: str, *words: object) -> None:
         with clock(name):
@@ -155,6 +158,7 @@ def one_round(folder: Path, revision: int, arguments: argparse.Namespace, clock:
         commit(repo, labels[1], real_rival(repo, arguments, 1, version) if arguments.clone else rival(1, version))
         timed(f"{suite}, after one push", *local)
         timed(f"{suite}, nothing changed", *local)
+        timed(f"{suite}, the search added", *local, "--search", Settings().search)
     if not (arguments.quick or arguments.clone):
         with clock("one shard of a matrix"):
             one_shard(folder, labels[:RIVALS])

@@ -18,7 +18,7 @@ SHOP = {
     "lint.sh": "! grep -n TODO shop/*.py\n",
 }
 PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q"  # the judge's own plug-ins are slow to start
-FLAGS = ("--suite", "affected", "--min-score", "0", "--test", f"sh lint.sh && {PYTEST}")
+FLAGS = ("--suite", "affected", "--search", "0", "--min-score", "0", "--test", f"sh lint.sh && {PYTEST}")
 
 
 def prices(old, new):

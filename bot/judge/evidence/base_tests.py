@@ -13,6 +13,7 @@ from judge.evidence.cases import about, breakdown, failed, passed
 from judge.evidence.context import Context, once, so_far
 from judge.evidence.own_tests import own_results
 from judge.evidence.planted import PlantedTest, plant
+from judge.evidence.recording import files_holding
 from judge.evidence.related import related_tests
 from judge.evidence.runs import again, needed
 from judge.prose import name
@@ -34,6 +35,8 @@ class BaseTests:
 
 def files_of(context: Context, cases: Sequence[Case]) -> tuple[str, ...]:
     """The base's files that hold these tests; none if only the whole suite is sure to."""
+    if context.scope and not context.is_shard and context.runs.suite.test_some:
+        return tuple(files_holding(context.base, cases) or ())  # however many: the whole suite is what it is to save
     places = [context.base.locate(case) for case in cases] if len(cases) <= MOST_TO_LOCATE else [None]
     found = context.runs.suite.test_some and all(places)
     return tuple(sorted({place.path for place in places if place})) if found else ()

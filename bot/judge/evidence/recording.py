@@ -1,5 +1,6 @@
 """The base's run under `suite: affected`, which records what each Python test file reaches."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from judge.evidence.base_files import BaseFiles
@@ -10,7 +11,7 @@ from judge.languages.dependents import packages_command, related_command
 from judge.languages.python.reach import Reach, read_reach, recording
 from judge.types.runs import Case, RunSpec
 
-_MOST_TO_LOCATE = 200
+_MOST_TO_LOCATE = 2000
 
 
 def _spec(runs: Runs, base: BaseFiles) -> RunSpec | None:
@@ -27,7 +28,7 @@ def can_select(runs: Runs, base: BaseFiles) -> bool:
     return not runs.by_exit_code and bool(related_command(some) or packages_command(some) or _spec(runs, base))
 
 
-def files_holding(base: BaseFiles, cases: list[Case]) -> list[str] | None:
+def files_holding(base: BaseFiles, cases: Sequence[Case]) -> list[str] | None:
     """None if any cannot be found."""
     places = [base.locate(case) for case in cases] if len(cases) <= _MOST_TO_LOCATE else [None]
     return sorted({place.path for place in places if place}) if all(places) else None
