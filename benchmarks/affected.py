@@ -17,6 +17,7 @@ from judge.evidence.own_tests import own_run
 from judge.evidence.runs import NotYet, Runs, again
 from judge.languages import role_of
 from judge.languages.python.probes import functions, has_docstring
+from judge.sources.branches import local_candidates
 from judge.sources.contest import build_contest
 from judge.types.contest import FileChange, MergedCandidate, Role, Subject
 from judge.types.runs import written
@@ -89,6 +90,8 @@ def examine(pipeline, context, merged: MergedCandidate) -> Counter:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
+    parser.add_argument("branches", nargs="*", help="examine these in place of seeded breaks")
+    parser.add_argument("--base", default="HEAD")
     parser.add_argument("--test", required=True, help="the test command, for the programs on PATH")
     parser.add_argument("--source", default="", help="the folder to seed breaks in")
     parser.add_argument("--breaks", type=int, default=67)
@@ -102,9 +105,11 @@ def main() -> None:
         "timeout": arguments.timeout,
         "cache-dir": arguments.cache_dir,
     }
-    with open_base(arguments.clone.resolve(), "HEAD", flags) as base:
+    with open_base(arguments.clone.resolve(), arguments.base, flags) as base:
         repository, settings, subject = base.repository, base.settings, Subject(base_commit=base.commit)
-        contest = build_contest(repository, title="", issue_text="", subject=subject, candidates=(), settings=settings)
+        named = local_candidates(repository, arguments.clone, arguments.branches)
+        real = build_contest(repository, title="", issue_text="", subject=subject, candidates=named, settings=settings)
+        contest = replace(real, candidates=())  # so that gathering runs the base alone
         options = {"trusted": True, "prefer_container": False, "progress": lambda _: None}
         with open_session(contest, repository, settings, **options) as session:
             context = session.pipeline.gather()[0].context
@@ -112,8 +117,10 @@ def main() -> None:
                 raise SystemExit(context.baseline.run.log)
             totals = Counter({"tests that pass on the base": len(context.baseline.passing)})
             with suppress(KeyboardInterrupt):  # what is counted so far still holds
-                for merged in seeded(context.base, arguments.source, arguments.breaks, arguments.seed):
-                    totals.update({"breaks": 1, **examine(session.pipeline, context, merged)})
+                for merged in real.candidates or seeded(
+                    context.base, arguments.source, arguments.breaks, arguments.seed
+                ):
+                    totals.update({"changes": 1, **examine(session.pipeline, context, merged)})
     print(*(f"{number:>8,}  {name}" for name, number in sorted(totals.items())), sep="\n")
 
 
