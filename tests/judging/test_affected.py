@@ -4,8 +4,13 @@ import json
 
 import pytest
 
+from judge.app.branches import open_base
 from judge.app.init import try_base
+from judge.app.session import gather_shard, judge_contest
 from judge.report import init
+from judge.sources.branches import local_candidates
+from judge.sources.contest import build_contest
+from judge.types.contest import Subject
 from tests.support.repos import run_judge
 
 SHOP = {
@@ -96,3 +101,21 @@ def test_init_suggests_it_for_a_slow_suite_that_ci_runs(repo, monkeypatch, event
     monkeypatch.setattr(init, "SLOW_SECONDS", seconds)
     trial = try_base(repo.path, None, {"test": "python3 -m unittest"}, lambda _: None)
     assert ("affected" in init.render_trial(trial)) is suggested
+
+
+def test_a_matrix_runs_in_full_and_says_so(repo, tmp_path):
+    test = "import shop.prices, unittest\n\n\nclass A(unittest.TestCase):\n    def test_a(self):\n        pass\n"
+    repo.commit(prices("", "") | {"test_a.py": test})
+    repo.branch("one", prices("n + 2", "2 + n"))
+    with open_base(repo.path, None, {"test": "python3 -m unittest", "suite": "affected", "search": "0"}) as base:
+        repository, settings, subject = base.repository, base.settings, Subject(base_commit=base.commit)
+        named = local_candidates(repository, repo.path, ["one"])
+        contest = build_contest(
+            repository, title="", issue_text="", subject=subject, candidates=named, settings=settings
+        )
+        shard = tmp_path / "shard.json"
+        shard.write_bytes(
+            gather_shard(contest, repository, settings, only="one", prefer_container=False, progress=print)
+        )
+        [row] = judge_contest(contest, repository, settings, progress=print, shards=[shard]).ranking
+    assert row.standing == "eligible" and any("a job of a matrix" in note.text for note in row.notes)

@@ -86,7 +86,7 @@ def _planners(
         read_at=repository.read,
     )
     contained = settings.sandbox == "container" or (prefer_container and settings.sandbox == "auto")
-    scope = Scope() if settings.suite == "affected" else None
+    scope = Scope(is_matrix=only is not None) if settings.suite == "affected" else None
     suites = choose_suites(contest, base, settings, contained=contained)
     return [Planner(contest, suite, base, only, scope) for suite in suites]
 

@@ -1,15 +1,14 @@
 """`suite: affected`: a candidate runs the test files that its change can affect, and keeps the base's other results."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from judge.evidence.base_files import by_class, reported_from
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import breakdown, failed, passed
 from judge.evidence.context import Context, once
 from judge.evidence.recording import files_holding
 from judge.evidence.runs import again
 from judge.evidence.selection import Doubt, affected_files
-from judge.languages import language_of
 from judge.prose import name
 from judge.types.runs import Case, Run
 
@@ -28,31 +27,18 @@ def affected_part(context: Context, candidate: CandidateFiles) -> Part:
     if context.scope is None:
         return Part()
     try:
-        if context.is_shard or candidate.label in context.scope.in_full:
-            raise Doubt("matrix" if context.is_shard else "leads")
+        if context.scope.is_matrix or candidate.label in context.scope.in_full:
+            raise Doubt("matrix" if context.scope.is_matrix else "leads")
         return _part(context, candidate)
     except Doubt as doubt:
         return Part(doubt=doubt)
 
 
-def _cases_in(context: Context, files: Collection[str]) -> list[Case]:
-    """The base's tests in these files. Those of one class are in one file, so each class is looked for once."""
-    languages = [(path, language) for path in files if (language := language_of(path))]
-    found: dict[tuple[str, str], bool] = {}
-
-    def is_there(case: Case) -> bool:
-        owner = (case.classname or case.name, case.file)
-        if owner not in found:
-            found[owner] = any(language.defined_name(case, path) is not None for path, language in languages)
-        return found[owner]
-
-    return list(filter(is_there, context.baseline.run.cases or ()))
-
-
 def _part(context: Context, candidate: CandidateFiles) -> Part:
     runs, base = context.runs, context.baseline.run
     others = affected_files(context, candidate) - candidate.tests.keys()
-    expected, replaced = _cases_in(context, others), _cases_in(context, candidate.base_test_files)
+    classes = by_class(base.cases or ())
+    expected, replaced = reported_from(classes, others), reported_from(classes, candidate.base_test_files)
     if len(expected) + len(replaced) > _MOST_SHARE * len(base.by_id):
         raise Doubt("most")
     files, why = [*others, *candidate.test_files], f"the affected tests on {name(candidate.label)}"

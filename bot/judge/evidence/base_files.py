@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -45,6 +45,27 @@ def locate(case: Case, paths: Iterable[str], read: Callable[[str], Blob | None])
                 return Located(path, definition)
             found = found or Located(path, None)
     return found
+
+
+def by_class(cases: Iterable[Case]) -> list[list[Case]]:
+    """The tests of one class are in the same files, so asking for one answers for all."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups[case.classname or case.name, case.file].append(case)
+    return list(groups.values())
+
+
+def reported_from(classes: Iterable[list[Case]], paths: Iterable[str]) -> list[Case]:
+    """The tests that any of these files may hold. No file is read."""
+    known = [(path, language) for path in paths if (language := language_of(path))]
+    there = (each for each in classes if any(lang.defined_name(each[0], path) is not None for path, lang in known))
+    return [case for each in there for case in each]
+
+
+def places_of(cases: Iterable[Case], paths: Collection[str], read: Callable[[str], Blob | None]) -> dict[str, Located]:
+    """By id, those of a whole suite's tests that come from a few files."""
+    there = reported_from(by_class(cases), paths) if paths else ()
+    return {case.id: place for case in there if (place := locate(case, paths, read))}
 
 
 @dataclass(frozen=True)

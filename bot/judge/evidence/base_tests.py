@@ -7,7 +7,7 @@ together with the planted test.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from judge.evidence.base_files import locate
+from judge.evidence.base_files import places_of
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import about, breakdown, failed, passed
 from judge.evidence.context import Context, once, so_far
@@ -35,7 +35,7 @@ class BaseTests:
 
 def files_of(context: Context, cases: Sequence[Case]) -> tuple[str, ...]:
     """The base's files that hold these tests; none if only the whole suite is sure to."""
-    if context.scope and not context.is_shard and context.runs.suite.test_some:
+    if context.scope and not context.scope.is_matrix and context.runs.suite.test_some:
         return tuple(files_holding(context.base, cases) or ())  # however many: the whole suite is what it is to save
     places = [context.base.locate(case) for case in cases] if len(cases) <= MOST_TO_LOCATE else [None]
     found = context.runs.suite.test_some and all(places)
@@ -115,7 +115,7 @@ def _in_base_form(context: Context, candidate: CandidateFiles, own: Run, narrow:
     if own.cases is None or by_exit_code:
         return own
     before = {change.path: change.before for change in candidate.changed_test_files if change.before}
-    places = {case.id: locate(case, before, before.get) for case in own.cases} if before else {}
+    places = places_of(own.cases, before, before.get)
     cases = {c.id: c for c in own.cases if not ((place := places.get(c.id)) and place.definition)}
     # For a file that it left alone, a failure in either run counts.
     cases |= {c.id: c for c in narrow.cases or () if places.get(c.id) or c.id not in cases or passed(cases[c.id])}

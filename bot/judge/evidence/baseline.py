@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from judge.analysis.logs import cause_in
-from judge.evidence.base_files import BaseFiles, locate
+from judge.evidence.base_files import BaseFiles, by_class, locate, reported_from
 from judge.evidence.cases import breakdown, failed, family, passed
 from judge.evidence.runs import Runs
 from judge.types.facts import Fact
@@ -25,13 +25,17 @@ class Baseline:
 
     def passing_in(self, base: BaseFiles, path: str) -> list[Case]:
         if path not in self._by_file:
-            places = ((case, locate(case, [path], base.read)) for case in self.passing.values())
+            places = ((case, locate(case, [path], base.read)) for case in reported_from(self._passing_classes, [path]))
             self._by_file[path] = [case for case, place in places if place and place.definition]
         return self._by_file[path]
 
     @cached_property
     def passing(self) -> dict[str, Case]:
         return {case.id: case for case in self.run.cases or () if passed(case) and case.id not in self.superseded}
+
+    @cached_property
+    def _passing_classes(self) -> list[list[Case]]:
+        return by_class(self.passing.values())
 
     @cached_property
     def counts(self) -> Counter[Outcome]:

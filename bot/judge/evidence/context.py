@@ -22,6 +22,7 @@ T = TypeVar("T")
 class Scope:
     """Who must run the whole suite under `suite: affected`. With `suite: full` there is no scope."""
 
+    is_matrix: bool = False  # the runs come from shards, each of which ran the whole suite
     in_full: set[str] = field(default_factory=set)  # the candidates that have led the ranking
 
 

@@ -3,16 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from judge.evidence.affected import affected_part
-from judge.evidence.base_files import Located, locate
+from judge.evidence.base_files import Located, locate, places_of
 from judge.evidence.baseline import Baseline
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import breakdown, family, passed
 from judge.evidence.context import Context, once, so_far
 from judge.evidence.runs import Runs, needed
 from judge.languages import language_of
+from judge.languages.protocol import Excerpt
 from judge.prose import name
+from judge.types.contest import Blob
 from judge.types.runs import Case, Overlay, Run, RunSpec, written
 
 
@@ -26,12 +29,19 @@ class OwnTests:
     seconds: float = 0.0  # what they took
 
 
+@lru_cache(maxsize=1024)
+def _excerpt(path: str, blob: Blob, names: tuple[str, ...], tag: str) -> Excerpt | None:
+    """Every round asks for each of them again."""
+    language = language_of(path)
+    return language.excerpt(path, blob.text, list(names), tag) if language else None
+
+
 def excerpts(files: Overlay, keep: Mapping[str, Mapping[str, object]], tag: str) -> Overlay:
     """The named tests of each file, each in a file of its own; nothing if any cannot be cut out."""
     result = {}
     for path, names in keep.items():
         blob, language = files[path], language_of(path)
-        excerpt = language.excerpt(path, blob.text, list(names), tag) if names and blob and language else None
+        excerpt = _excerpt(path, blob, tuple(names), tag) if names and blob else None
         if excerpt:
             result[excerpt.path] = written(excerpt.text)
         elif names or not language:
@@ -84,7 +94,7 @@ def _new_cases(
     cases: Collection[Case], baseline: Baseline, candidate: CandidateFiles
 ) -> tuple[dict[str, tuple[Case, Located | None]], int]:
     """Its new and changed tests, and how many they are to a reader: one added row is one test."""
-    places = {case.id: locate(case, candidate.test_files, candidate.tests.get) for case in cases}
+    places = dict.fromkeys(case.id for case in cases) | places_of(cases, candidate.test_files, candidate.tests.get)
     # Where no test can be traced to its files, as in an unknown language, any new id is its own.
     mine = [case for case in cases if places[case.id]] or cases
     files = {change.path: change.before for change in candidate.changed_test_files if change.before}

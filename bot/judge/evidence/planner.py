@@ -65,7 +65,7 @@ class Planner:
         runs = Runs(self.suite, done, tuple(touched))
         judged = tuple(each for each in self.candidates if self.only is None or each.label in self.only)
         absent = [Fact("not-gathered", candidate=each.label) for each in self.candidates if each not in judged]
-        selects, baseline = self.scope is not None and self.only is None, None
+        selects, baseline = self.scope is not None and not self.scope.is_matrix, None
         if judged or not self.contest.candidates:
             baseline = recorded_baseline(runs, self.base) if selects else baseline_of(runs)
         if baseline is None:

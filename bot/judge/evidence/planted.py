@@ -2,14 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 from judge.evidence.cases import failed, passed
 from judge.evidence.context import Context
 from judge.languages import language_of
+from judge.types.contest import Blob
 from judge.types.runs import Case, Overlay, Run, digest, written
 
 _FILES_TRIED = 5
+
+
+@lru_cache(maxsize=256)
+def _planted(path: str, file: Blob | None, word: str) -> Blob | None:
+    language = language_of(path)
+    text = language.plant(path, file.text, word) if file and language else None
+    return written(text) if text else None
 
 
 @dataclass(frozen=True)
@@ -20,9 +29,8 @@ class PlantedTest:
 
     def over(self, overlay: Overlay) -> Overlay:
         """The overlay with the test in it; the same overlay if its file cannot take one."""
-        file, language = overlay.get(self.path, self.context.base.read(self.path)), language_of(self.path)
-        text = language.plant(self.path, file.text, self.word) if file and language else None
-        return {**overlay, self.path: written(text)} if text else overlay
+        planted = _planted(self.path, overlay.get(self.path, self.context.base.read(self.path)), self.word)
+        return {**overlay, self.path: planted} if planted else overlay
 
     def case(self, run: Run) -> Case | None:
         return next((case for case in run.cases or () if self.word in case.name), None)

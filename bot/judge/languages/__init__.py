@@ -18,6 +18,7 @@ LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go())
 _CASE_SUFFIX = re.compile(r"^((?:Test|Example|Fuzz)\w*)/.*|(?:\[| \().*", re.DOTALL)
 
 
+@lru_cache(maxsize=65536)
 def language_of(path: str) -> Language | None:
     return next((language for language in LANGUAGES if path.endswith(language.suffixes)), None)
 
@@ -44,6 +45,7 @@ def branching(change: FileChange) -> tuple[Branching, ...] | None:
     return language.branching(change) if language else by_lizard(change)
 
 
+@lru_cache(maxsize=65536)
 def family_of(name: str) -> str:
     """The name that a test shares with its other parameters and subtests."""
     return _CASE_SUFFIX.sub(lambda match: match[1] or "", name, count=1)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from judge.evidence.base_files import literals_in, locate
+from judge.evidence.base_files import literals_in, places_of
 from judge.evidence.base_tests import base_tests
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import about, failed, family, passed, skipped
@@ -50,7 +50,8 @@ def _not_run(expected: list[Case], run: Run, candidate: CandidateFiles) -> list[
         return turned_off
     if not candidate.may_affect_any_test:
         before = {change.path: change.before for change in candidate.changed_test_files if change.before}
-        expected = [case for case in expected if (place := locate(case, before, before.get)) and place.definition]
+        places = places_of(expected, before, before.get)
+        expected = [case for case in expected if (place := places.get(case.id)) and place.definition]
     present = Counter(family(c) for c in run.cases if c.outcome is not Outcome.SKIPPED)
     needed = Counter(family(case) for case in expected)
     kept = {test.name.rpartition(".")[2] for test in candidate.kept_tests}
