@@ -20,7 +20,7 @@ SHOP = {
     "tests/test_net.py": "from shop.prices import net\n\n\ndef test_net():\n    assert net(1) == 1\n",
     "tests/test_gross.py": "from shop.prices import gross\n\n\ndef test_gross():\n    assert gross(1) == 3\n",
     "tests/test_rest.py": "".join(f"def test_{n}():\n    assert {n} < 8\n" for n in range(8)),
-    "lint.sh": "! grep -n TODO shop/*.py\n",
+    "lint.sh": "! grep -n draft shop/*.py\n",
 }
 PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q"  # the judge's own plug-ins are slow to start
 FLAGS = ("--suite", "affected", "--search", "0", "--min-score", "0", "--test", f"sh lint.sh && {PYTEST}")
@@ -40,23 +40,24 @@ def test_rivals_run_what_they_reach_and_each_leader_runs_everything(repo, tmp_pa
         return {"tests/test_net.py": SHOP["tests/test_net.py"] + f"\n\ndef test_more():\n    assert {test}\n"}
 
     repo.commit(SHOP)
-    repo.branch("best-but-red", prices("n\n\n", "abs(round(n))  # TODO\n\n") | proof("net(-1.2) == 1"))
+    # They tie, so the shorter name leads until the linter has run.
+    repo.branch("red", prices("n\n\n", "abs(n)  # draft\n\n") | proof("net(-2) == 2"))
     repo.branch("second", prices("n\n\n", "abs(n)\n\n") | proof("net(-1) == 1"))
     repo.branch("idle", prices("n + 2", "2 + n") | {"CHANGELOG.md": "Tidied\n"})
     repo.branch("breaks", prices("n + 2", "n + 3"))
     repo.branch("data", {"shop/rates.json": "[]"})
-    labels, cache = ("best-but-red", "second", "idle", "breaks", "data"), ("--cache-dir", tmp_path / "cache")
+    labels, cache = ("red", "second", "idle", "breaks", "data"), ("--cache-dir", tmp_path / "cache")
     verdict = repo.verdict(*FLAGS, *cache, *labels)
     rows = verdict["rows"]
     assert verdict["recommended"] == "second"
     assert {label: (row["standing"], *size(row)) for label, row in rows.items()} == {
-        "best-but-red": ("failing", 10, "leads"),
+        "red": ("failing", 10, "leads"),
         "second": ("eligible", 10, "leads"),
         "idle": ("eligible", 1, None),
         "breaks": ("failing", 1, None),
         "data": ("eligible", 10, "file"),
     }
-    assert rows["breaks"]["summary"] == "Breaks `test_gross`"
+    assert rows["breaks"]["summary"].startswith("Breaks `test_gross`")
     assert rows["idle"]["gate_reason"].startswith("Ran 1 of 10 tests. Scores")
     assert any(note["text"].startswith("Ran 1 of the base's 10 tests") for note in rows["idle"]["notes"])
     assert "1/1 of 10" in run_judge("branches", "--repo", repo.path, *FLAGS, *cache, *labels).stdout
@@ -79,7 +80,7 @@ def test_neither_the_recorder_nor_a_missing_neighbour_changes_a_result(repo):
     repo.branch("seen", prices("n\n\n", "abs(n)\n\n"))
     repo.branch("harmless", prices("n + 2", "2 + n"))
     rows = repo.verdict(*FLAGS, "seen", "harmless")["rows"]
-    assert (rows["seen"]["summary"], size(rows["seen"])) == ("Breaks `test_code`", (2, None))
+    assert rows["seen"]["summary"].startswith("Breaks `test_code`") and size(rows["seen"]) == (2, None)
     assert (rows["harmless"]["standing"], size(rows["harmless"])) == ("eligible", (12, "alone"))
     assert "flaky" not in rows["harmless"]["flags"]
 

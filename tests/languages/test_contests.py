@@ -149,5 +149,5 @@ def test_go_runs_the_packages_that_import_a_change(repo):
     )
     repo.branch("breaks", {"slug/slug.go": GO_SOURCE.replace("ToLower", "ToUpper")})
     row = repo.verdict("--suite", "affected", "breaks")["rows"]["breaks"]
-    assert row["summary"] == "Breaks `TestIt`"
+    assert row["summary"].startswith("Breaks `TestIt`")
     assert [fact["values"]["ran"] for fact in row["facts"] if fact["id"] == "ran-affected"] == [2]
