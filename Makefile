@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-model lint lock
+.PHONY: demo test test-model lint lock picture
 
 demo: .venv/.demo
 	$(BIN)/python examples/demo/contest.py
@@ -17,6 +17,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+picture: .venv/.dev
+	$(BIN)/python -m tests.support.picture
 
 # Needs uv. The files hold names and versions only, so they install from any index.
 lock:

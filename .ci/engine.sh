@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gives the tests a Docker engine: yours if one answers, or else a private one (Debian, as root).
+# Gives the tests a Docker engine: yours if one answers, or else a private one (Debian 12, as root).
 #
 #   eval "$(.ci/engine.sh up)"   get the engine and the workflow tools, and export how to reach them
 #   .ci/engine.sh act ARGS       run act on the repository in the current folder
@@ -166,12 +166,13 @@ build_base_image() {
 
 # The private engine cannot pull the Dockerfile's base, so the same version of Python comes from conda-forge.
 action_base() {
-  local version image context=$state/python
+  local version image installer context=$state/python
   version=$(sed -n 's/^ARG BASE_IMAGE=python:\([0-9.]*\).*/\1/p' "$(dirname "$0")/../Dockerfile")
   if $private; then image=local/python:$version; else image=python:$version-slim; fi
   if $private && ! have_image "$image"; then
+    installer=$(command -v micromamba || command -v conda) || fail "install micromamba, to get Python $version."
     rm -rf "$context"
-    "$(command -v micromamba || command -v conda)" create --quiet --yes --prefix "$context/prefix" \
+    "$installer" create --quiet --yes --prefix "$context/prefix" \
       --override-channels -c conda-forge "python=$version" pip >&2
     printf '%s\n' "FROM $base_image" 'COPY prefix /opt/python' "ENV PATH=/opt/python/bin:\$PATH" >"$context/Dockerfile"
     docker build --quiet --tag "$image" "$context" >&2
@@ -182,8 +183,9 @@ action_base() {
 
 get_private_engine() {
   if has_ended dockerd; then
-    if [ "$(id -u)" != 0 ] || ! have apt-get; then
-      fail "no Docker engine answers. Start Docker, or run this as root on Debian for a private engine."
+    # The engine's packages, its configuration and the base image are this release's.
+    if [ "$(id -u)" != 0 ] || ! grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+      fail "no Docker engine answers. Start Docker, or run this as root on Debian 12 for a private engine."
     fi
     # An engine without a bridge would delete the one that is there.
     [ ! -e /sys/class/net/docker0 ] || fail "this machine's own Docker engine does not answer. Start it."

@@ -27,8 +27,11 @@ on:
       recommended:
         description: The recommended candidate's label.
         value: ${{ jobs.publish.outputs.recommended }}
+      best:
+        description: The label of the candidate to bet on, even if it needs work first.
+        value: ${{ jobs.publish.outputs.best }}
       composite:
-        description: Its composite score.
+        description: The recommended candidate's composite score.
         value: ${{ jobs.publish.outputs.composite }}
       gate:
         description: Whether the gate was passed.
@@ -88,6 +91,7 @@ jobs:
     permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
     outputs:
       recommended: ${{ steps.judge.outputs.recommended }}
+      best: ${{ steps.judge.outputs.best }}
       composite: ${{ steps.judge.outputs.composite }}
       gate: ${{ steps.judge.outputs.gate }}
     steps:

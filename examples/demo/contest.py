@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-RIVALS = ("parse-parts", "two-parts", "rewrite", "evaluate")
+RIVALS = ("parse-parts", "in-order", "rewrite", "evaluate")
 IDENTITY = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")

@@ -65,7 +65,7 @@ def test_a_conflict_and_a_lost_commit_cost_the_rivals_nothing(hub, act):
 def test_a_failed_set_up(hub, act):
     three_rivals(hub)
     outcome = act(events.pull_request(hub, 2), setup="echo no such package; exit 1")
-    assert outcome.code != 0 and hub.states(2, 3, 4) == ["error"] * 3
+    assert outcome.code == 3 and hub.states(2, 3, 4) == ["error"] * 3
     assert "no such package" in outcome.summary and "`setup`" in outcome.summary
 
 

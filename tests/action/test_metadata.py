@@ -42,6 +42,12 @@ def test_workflows_use_real_inputs_and_give_candidates_jobs_no_write_token(path)
                     assert set(job["permissions"].values()) == {"read"}
 
 
+def test_the_reusable_workflow_passes_on_the_verdicts_outputs():
+    workflow = yaml.safe_load((ROOT / ".github/workflows/matrix.yml").read_text())
+    wanted = set(OUTPUTS) - {"matrix", "plan", "verdict"}  # a file does not outlive its job
+    assert set(workflow[True]["workflow_call"]["outputs"]) == set(workflow["jobs"]["publish"]["outputs"]) == wanted
+
+
 @pytest.mark.engine
 @pytest.mark.parametrize(
     "command",

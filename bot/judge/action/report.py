@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from judge.action.files import OutputFolder
-from judge.errors import JudgeError
+from judge.errors import InfrastructureError, JudgeError
 from judge.files import verdict_json
 from judge.github.publishing import JudgedContest
 from judge.github.runner import MAX_SUMMARY_BYTES, Log, append_summary, write_outputs
@@ -42,7 +42,9 @@ class StepReport:
     @property
     def exit_code(self) -> int:
         gated = [verdict for verdict in self.verdicts[:1] if verdict.min_score is not None]
-        return int(any(not any(row.gate for row in verdict.ranking) for verdict in gated))
+        if not gated or any(row.gate for row in gated[0].ranking):
+            return 0
+        return InfrastructureError.exit_code if gated[0].base_problem else 1
 
     def notices(self, sentences: Sequence[str]) -> None:
         for sentence in list(dict.fromkeys(sentences))[:_MAX_NOTICES]:

@@ -1,10 +1,11 @@
 """Durations such as `90s` or `2h`."""
 
-import re
+import time
 
-UNITS = {"h": 3600, "m": 60, "s": 1}
+FORMATS = {"h": "%Hh", "m": "%Mm", "s": "%Ss"}
 
 
 def parse(text):
     """Return the duration in seconds."""
-    return sum(int(number) * UNITS[unit] for number, unit in re.findall(r"(\d+)([hms])", text))
+    clock = time.strptime(text, "".join(FORMATS.get(letter, "") for letter in text))
+    return clock.tm_hour * 3600 + clock.tm_min * 60 + clock.tm_sec

@@ -7,10 +7,7 @@ UNITS = {"h": 3600, "m": 60, "s": 1}
 
 def parse(text):
     """Return the duration in seconds."""
-    match = re.fullmatch(r"(\d+)([hms])(?:(\d+)([hms]))?", text)
+    match = re.fullmatch(r"(?:(?P<h>\d+)h)?(?:(?P<m>\d+)m)?(?:(?P<s>\d+)s)?", text)
     if not match:
         raise ValueError(text)
-    seconds = int(match[1]) * UNITS[match[2]]
-    if match[3]:
-        seconds += int(match[3]) * UNITS[match[4]]
-    return seconds
+    return sum(int(number) * UNITS[unit] for unit, number in match.groupdict("0").items())
