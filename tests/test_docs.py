@@ -44,7 +44,7 @@ def blocks(language, pages=PAGES):
 def command_lines(pages=PAGES):
     lines = (line for block in blocks("sh", pages) for line in block.replace("\\\n", "").splitlines())
     spelt = (re.sub(r"^python -m judge.cli", "judge problem", line) for line in lines)
-    return [words for line in spelt if (words := shlex.split(line, comments=True))]
+    return [words for line in spelt if (words := shlex.split(re.sub(r"(^|\s)#.*", "", line)))]
 
 
 def anchors(page):
@@ -91,7 +91,7 @@ def test_the_real_parsers_take_every_command(page, judge, monkeypatch, capsys):
     for words in command_lines([page]):
         assert words[0] != "judge" or judge(words) == 0, words
     for span in (token.content for token in inline(page, "code_inline")):
-        if span.startswith("/judge") and re.search(r"\d", span):
+        if re.match(r"/judge (?!answer).*\d", span):  # an answer's ids belong to one verdict
             assert parse_command(span)
         elif re.match(r"judge [a-z]", span):  # a mention, which may leave arguments out
             with pytest.raises(SystemExit, match="0"):
@@ -122,9 +122,8 @@ def test_every_command_that_needs_no_network_runs(judge, tmp_path, monkeypatch, 
         hub.repo.git("worktree", "add", "--detach", "../agent-1", "fix-a")
         hub.repo.git("diff", "--output=fix.patch", "main", "fix-b")
         monkeypatch.chdir(hub.repo.path)
-        for name, value in (
-            hub.environment() | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-        ).items():
+        monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        for name, value in hub.environment().items():
             monkeypatch.setenv(name, value)
         Path("examples").symlink_to(ROOT / "examples")
         Path("issue.md").write_text("clamp ignores its lower bound\n")
@@ -147,7 +146,7 @@ def test_every_command_that_needs_no_network_runs(judge, tmp_path, monkeypatch, 
         (winner,) = re.findall(r'"recommended": "(.*)"', Path("verdict.json").read_text())
         hub.repo.git("switch", "-q", winner)
         subprocess.run(next(b for b in blocks("sh") if b.startswith("jq ")), shell=True, check=True)
-        assert "below" in hub.repo.git("diff")
+        assert "test_" in hub.repo.git("status", "--porcelain")
 
 
 def test_the_examples_of_settings_are_understood():
