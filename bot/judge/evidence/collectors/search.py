@@ -43,7 +43,7 @@ def values_in(text: str) -> list[Literal]:
 
 
 def _in_any_order(value: str) -> tuple[str, ...]:
-    return tuple(sorted(value[1:-1].split(", "))) + (value[0],) if value.startswith(("[", "{")) else (value,)
+    return (value[0], *sorted(value[1:-1].split(", "))) if value.startswith(("[", "{")) else (value,)
 
 
 def is_difference(on_base: Behaviour | None, behaviours: Sequence[Behaviour]) -> bool:
