@@ -2,6 +2,7 @@
 
 import pytest
 
+from judge.scoring.correctness import COST_UNTESTED
 from tests.support.durations import (
     BASE,
     CODE,
@@ -42,7 +43,7 @@ def test_a_rivals_test_exposes_a_near_miss_and_two_fixes_cap_it(repo):
     assert found["noop"].gate is False
     assert (found["regression"].summary, found["regression"].tests_passed) == ("Breaks `test_rejects_words`", 3)
     assert "unproven" not in found["other"].flags
-    assert verdict.confidence == "proven"
+    assert verdict.confidence == "likely"  # nothing tells `good` from `other`
 
 
 def test_one_rival_can_outrank_but_not_shut_the_gate(repo):
@@ -76,7 +77,7 @@ def test_private_names_and_wording_say_nothing_of_rivals(repo):
         "test_message": (False, ()),
         "test_two_parts": (True, ()),
     }
-    assert rows(verdict)["other"].dimensions["correctness"].score == 5
+    assert rows(verdict)["other"].dimensions["correctness"].score == 5 - COST_UNTESTED
 
 
 def test_the_issues_example_proves_a_fix_that_has_no_test(repo):
