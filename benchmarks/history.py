@@ -119,14 +119,19 @@ def by_hand(repo: Path, branch: str, downloads: Path) -> dict:
         return {"result": "red" if failed else "green", "command": defaults.test, "log": log}
 
 
+def base_matters(entry: dict) -> bool:
+    """A red base would explain a red commit, or a red candidate that passes."""
+    passes_red = entry[TESTS_ONLY]["result"] == "red" and row_of(entry, TESTS_ONLY)["gate"]
+    return entry[REAL]["result"] != "green" or passes_red
+
+
 def replay(clone: Path, commit: str, tests: list[str], saved: dict, results: Path) -> Iterator[None]:
     """Fills in what `saved` lacks, and pauses after each part so that it can be written."""
     with tempfile.TemporaryDirectory(prefix="history-") as scratch:
         repo = Path(scratch, "repo")
         make_branches(clone, commit, tests, repo)
         for part in ("judge", REAL, TESTS_ONLY, BASE):
-            # The base matters only as the cause of a red commit.
-            if part not in saved and (part != BASE or saved[REAL]["result"] != "green"):
+            if part not in saved and (part != BASE or base_matters(saved)):
                 print(f"{clone.name} {commit[:7]}: {part}", file=sys.stderr)
                 downloads = results / "downloads"
                 saved[part] = judge(repo, results / "cache") if part == "judge" else by_hand(repo, part, downloads)
