@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 
 from judge.evidence.base_files import places_of
 from judge.evidence.candidate_files import CandidateFiles
-from judge.evidence.cases import about, breakdown, failed, passed
+from judge.evidence.cases import about, breakdown, failed, family, passed
 from judge.evidence.context import Context, once, so_far
 from judge.evidence.own_tests import own_results
 from judge.evidence.planted import PlantedTest, plant
 from judge.evidence.recording import files_holding
 from judge.evidence.related import related_tests
 from judge.evidence.runs import again, needed
+from judge.languages.steps import only_checks
 from judge.prose import name
 from judge.types.facts import Fact
 from judge.types.runs import Case, Run, RunSpec
@@ -117,8 +118,10 @@ def _in_base_form(context: Context, candidate: CandidateFiles, own: Run, narrow:
     before = {change.path: change.before for change in candidate.changed_test_files if change.before}
     places = places_of(own.cases, before, before.get)
     cases = {c.id: c for c in own.cases if not ((place := places.get(c.id)) and place.definition)}
+    # A plug-in may report a linter as one of a file's tests, and the planted test trips it.
+    tests = (c for c in narrow.cases or () if c.id not in cases or not only_checks(family(c).lower()))
     # For a file that it left alone, a failure in either run counts.
-    cases |= {c.id: c for c in narrow.cases or () if places.get(c.id) or c.id not in cases or passed(cases[c.id])}
+    cases |= {c.id: c for c in tests if places.get(c.id) or c.id not in cases or passed(cases[c.id])}
     return replace(own, cases=tuple(cases.values()))
 
 

@@ -24,7 +24,8 @@ def outcome(behaviour: Behaviour, difference: Difference, limit: int = _CELL) ->
         gives = code(behaviour.text or "nothing", limit)
         return f"{code(behaviour.subject, limit)} gives {gives}" if elsewhere else gives
     if behaviour.kind == "raises":
-        where = f" at {code(behaviour.place)}" if behaviour.place else ""
+        is_new = difference.on_base is None or difference.on_base.kind != "raises"
+        where = f" at {code(behaviour.place)}" if behaviour.place and is_new else ""
         return f"raises {code(behaviour.text if limit > _CELL else behaviour.text.partition(':')[0], limit)}{where}"
     message = behaviour.text.removeprefix("AssertionError").removeprefix(": ").partition("\n")[0]
     return (

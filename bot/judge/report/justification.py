@@ -82,6 +82,8 @@ def _alike(rows: Sequence[RankedScorecard], verdict: Verdict) -> str:
 def _preference(first: RankedScorecard, second: RankedScorecard, verdict: Verdict) -> str:
     """Why the scores put one first where the tests did not."""
     winner, loser, ours, theirs = name(first.label), name(second.label), first.change, second.change
+    if held := next((note for note in second.notes if note.holds and note.flag not in first.flags), None):
+        return headed(f"{winner} comes first, and {loser} needs approval", held.text)
     if "varied-crash" in second.flags and "varied-crash" not in first.flags:
         return f"{winner} comes first because it does not crash there."
     if ours and theirs and theirs.litter and not ours.litter:
