@@ -2,9 +2,14 @@
 ARG BASE_IMAGE=python:3.14-slim
 FROM $BASE_IMAGE
 
+# Every job pulls the image. The judge needs git's built-in commands and its HTTP client: no Perl, manuals or servers.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends git ca-certificates \
-    && rm -rf /var/lib/apt/lists/*
+    && dpkg --purge --force-depends git-man liberror-perl perl \
+        $(dpkg-query --show --showformat '${Package} ' 'perl-modules-5*' 'libperl5*') \
+    && cd /usr/lib/git-core \
+    && rm -f git-daemon git-http-backend git-http-push git-imap-send git-shell scalar /usr/bin/git-shell /usr/bin/scalar \
+    && rm -rf /usr/share/locale/*/LC_MESSAGES/git.mo /var/lib/apt/lists/*
 
 COPY requirements/runtime.txt /opt/judge/
 RUN python3 -m pip install --no-cache-dir --no-deps --only-binary :all: -r /opt/judge/runtime.txt
