@@ -13,6 +13,7 @@ from judge.app.branches import open_base
 from judge.app.session import open_session
 from judge.evidence.affected import affected_part
 from judge.evidence.candidate_files import CandidateFiles
+from judge.evidence.context import Context
 from judge.evidence.own_tests import own_run
 from judge.evidence.runs import NotYet, Runs, again
 from judge.languages import role_of
@@ -55,7 +56,7 @@ def answer(pipeline, context, question):
     while True:
         runs = Runs(context.runs.suite, pipeline.runs, ())
         try:
-            return question(replace(context, runs=runs, answers={}))
+            return question(Context(context.contest, context.base, context.baseline, runs, (), (), scope=context.scope))
         except NotYet:
             pipeline.runs |= pipeline.execute(list(runs.wanted.values()))
 
