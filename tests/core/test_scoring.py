@@ -139,3 +139,9 @@ def test_a_high_security_finding_waits_for_approval():
     for approver, passes in (("", False), ("maintainer", True)):
         own = replace(risky, origin=Origin(approved_by=approver))
         assert outcomes(Evidence(title="", subject=Subject(), candidates=(own,)))["risky"][2] is passes
+
+
+def test_two_rivals_copies_of_one_test_are_one_test():
+    tests = tuple(shared("same", author, "ab", "ab") for author in "ab")
+    candidates = (candidate("a", "uv"), candidate("b", "vw"))
+    assert len(scoresheet(Evidence(title="", subject=Subject(), candidates=candidates, tests=tests)).matrix) == 1

@@ -164,7 +164,7 @@ def test_a_shipped_module_named_like_a_test_is_source(repo):
     base = {"shop/__init__.py": "", "shop/split_test.py": "def arm(n):\n    return 'a'\n", "tests/test_arm.py": test}
     rivals = {"breaks": {"shop/split_test.py": "def arm(n):\n    return eval('\"b\"')\n"}}
     row = contest(repo, rivals, base=base).ranking[0]
-    assert (row.summary, row.dimensions["security"].score) == ("Breaks `test_arm`", 0)
+    assert (row.summary, row.dimensions["security"].score) == ("Breaks `test_arm`: `assert 'b' == 'a'`", 0)
 
 
 def test_a_new_test_file_cannot_patch_the_code_for_the_other_tests(repo):

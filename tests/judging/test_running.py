@@ -139,14 +139,14 @@ def test_a_failure_that_needs_the_earlier_tests_is_not_called_flaky(repo):
         "tests/test_later.py": "from durations import UNITS\n\n\ndef test_units():\n    assert len(UNITS) == 3\n"
     }
     leaks = {CODE: source("UNITS[text] = 0" + ONE_PART)}
-    assert contest(repo, {"leaks": leaks}, base=base).ranking[0].summary == "Breaks `test_units`"
+    assert contest(repo, {"leaks": leaks}, base=base).ranking[0].summary.startswith("Breaks `test_units`")
 
 
 def test_own_tests_count_only_where_the_maintainers_command_runs_them(repo):
     failing = IMPORTS + "\n\ndef test_server():\n    assert parse('1h') == 1\n"
     rivals = {"inside": GOOD | {"tests/test_new.py": failing}, "outside": GOOD | {"slow/test_new.py": failing}}
     found = rows(contest(repo, rivals, test="pytest -q tests"))
-    assert (found["inside"].summary, found["outside"].standing) == ("Fails its own `test_server`", "eligible")
+    assert found["inside"].summary.startswith("Fails its own `test_server`") and found["outside"].standing == "eligible"
 
 
 def test_the_checkout_is_left_as_it_was(repo):

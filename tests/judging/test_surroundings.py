@@ -77,7 +77,7 @@ def test_content_that_cannot_be_had_is_named_and_a_change_to_it_waits(repo):
         repo.git("update-index", "--add", "--cacheinfo", f"160000,{commit},private")
         repo.git("commit", "-q", "-m", "Link")
 
-    repo.commit(BASE | {"big.bin": POINTER % "aa"})
+    repo.commit(BASE | {"big.bin": POINTER % "aa", ".gitattributes": "*.bin filter=lfs\n"})
     link("1" * 40)
     (repo.path / "private").mkdir()
     repo.branch("data", {"big.bin": POINTER % "bb"})

@@ -8,7 +8,7 @@ MAX_MATRIX_ROWS = 200
 
 def matrix(results: Results) -> tuple[MatrixRow, ...]:
     counted = {each.test.id for each in results.counted}
-    tests = sorted(results.tests, key=lambda each: not each.failers)
+    tests = sorted(results.distinct_tests, key=lambda each: not each.failers)
     return tuple(
         MatrixRow(
             test=each.test.name,

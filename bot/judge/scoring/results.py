@@ -101,7 +101,13 @@ class Results:
     def tests(self) -> tuple[CountedTest, ...]:
         """In an order that labels do not affect."""
         found = filter(None, map(self._counted, self.evidence.tests))
-        return tuple(sorted(found, key=lambda t: (not t.confirmed, t.test.on_base != "fails", t.test.name, t.test.id)))
+        ordered = sorted(found, key=lambda t: (t.test.name, t.test.id, t.source, t.test.author))
+        return tuple(sorted(ordered, key=lambda t: (not t.confirmed, t.test.on_base != "fails")))
+
+    @cached_property
+    def distinct_tests(self) -> list[CountedTest]:
+        """Rivals with the very same test files share their tests."""
+        return list({each.test.id: each for each in self.tests}.values())
 
     @cached_property
     def counted(self) -> tuple[CountedTest, ...]:
@@ -116,7 +122,7 @@ class Results:
     @cached_property
     def _proofs(self) -> dict[str, list[CountedTest]]:
         proofs: dict[str, list[CountedTest]] = {label: [] for label in self.judged}
-        for each in self.tests:
+        for each in self.distinct_tests:
             for label in each.passers if each.shows_change else ():
                 proofs[label].append(each)
         return proofs
