@@ -108,7 +108,7 @@ def main() -> None:
     }
     with open_base(arguments.clone.resolve(), arguments.base, flags) as base:
         repository, settings, subject = base.repository, base.settings, Subject(base_commit=base.commit)
-        named = local_candidates(repository, arguments.clone, arguments.branches)
+        named = local_candidates(repository, arguments.clone, arguments.branches) if arguments.branches else ()
         real = build_contest(repository, title="", issue_text="", subject=subject, candidates=named, settings=settings)
         contest = replace(real, candidates=())  # so that gathering runs the base alone
         options = {"trusted": True, "prefer_container": False, "progress": lambda _: None}
