@@ -31,8 +31,8 @@ def test_the_demo_picks_the_good_fix_for_the_right_reasons():
     ranking = json.loads(done.stdout)["ranking"]
     assert [(row["label"], row["standing"], row["gate"]) for row in ranking] == [
         ("parse-parts", "eligible", True),
-        ("evaluate", "eligible", True),
-        ("two-parts", "eligible", False),
+        ("evaluate", "eligible", False),
+        ("in-order", "eligible", False),
         ("rewrite", "failing", False),
     ]
     assert "durations.py:12" in ranking[1]["dimensions"]["security"]["rationale"]

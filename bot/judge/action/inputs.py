@@ -77,7 +77,7 @@ class PlannedContest:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class JobPlan:
     """What the jobs of one run must agree on, though GitHub moves on between them."""
 
     version: int = PLAN_VERSION
@@ -118,11 +118,11 @@ def read_mode(inputs: Inputs) -> str:
         raise InputError(f"In {SOURCE}, `mode`: {error}") from None
 
 
-def read_plan(inputs: Inputs) -> Plan:
+def read_plan(inputs: Inputs) -> JobPlan:
     if not inputs.plan:
-        return Plan(started=stamp())
+        return JobPlan(started=stamp())
     with suppress(ValueError, msgspec.DecodeError, RecursionError):
-        plan = msgspec.json.decode(inputs.plan, type=Plan)
+        plan = msgspec.json.decode(inputs.plan, type=JobPlan)
         candidates = (candidate for contest in plan.contests or () for candidate in contest.candidates)
         commits = (*plan.bases.values(), *plan.owed, *(candidate.commit for candidate in candidates))
         if plan.version == PLAN_VERSION and STAMP.fullmatch(plan.started) and all(map(COMMIT.fullmatch, commits)):

@@ -14,7 +14,7 @@ import msgspec
 from judge.action import inputs
 from judge.action.bases import Bases
 from judge.action.files import OutputFolder, shard_name
-from judge.action.inputs import SOURCE, Plan, PlannedContest
+from judge.action.inputs import SOURCE, JobPlan, PlannedContest
 from judge.action.judging import GitHubJudge, guarded
 from judge.action.report import StepReport
 from judge.action.selection import Selector
@@ -89,7 +89,7 @@ class Action:
                 return InfrastructureError.exit_code
             return exit_code
 
-    def _perform(self, judge: GitHubJudge, trigger: Trigger, plan: Plan) -> int:
+    def _perform(self, judge: GitHubJudge, trigger: Trigger, plan: JobPlan) -> int:
         selector, github, contests = judge.selector, judge.bases.github, []
         planned_run = self.mode == "evaluate" and plan.contests is not None
         command = self._command(github, trigger.comment) if trigger.comment and not planned_run else None
@@ -115,7 +115,7 @@ class Action:
         return 0
 
     def _plan(self, judge: GitHubJudge, contests: list[ReviewedContest]) -> None:
-        plan = Plan(
+        plan = JobPlan(
             started=judge.started,
             bases=judge.bases.commits,
             default_branch=judge.bases.github.default_branch if contests else "",
@@ -127,7 +127,12 @@ class Action:
         self.report.outputs |= {"matrix": json.dumps(shards), "plan": msgspec.json.encode(plan).decode()}
 
     def _publish(
-        self, judge: GitHubJudge, trigger: Trigger, command: Command | None, contests: list[ReviewedContest], plan: Plan
+        self,
+        judge: GitHubJudge,
+        trigger: Trigger,
+        command: Command | None,
+        contests: list[ReviewedContest],
+        plan: JobPlan,
     ) -> int:
         if trigger.comment and command:
             self._check_names(judge, trigger.comment, command, contests)
@@ -144,7 +149,9 @@ class Action:
             return InfrastructureError.exit_code
         return self.report.exit_code
 
-    def _conclude(self, judge: GitHubJudge, contest: ReviewedContest, plan: Plan, *, asked: bool, share: int) -> None:
+    def _conclude(
+        self, judge: GitHubJudge, contest: ReviewedContest, plan: JobPlan, *, asked: bool, share: int
+    ) -> None:
         """Judge and publish. No run starts for some pushes, so a change that nobody has taken up is judged here."""
         shards = self.folder.shards(contest.found.key) if self.mode == "publish" else None
         complete = shards is None or any(planned.digest == contest.digest for planned in plan.contests or ())
@@ -235,7 +242,7 @@ class Action:
                 self.log.warning(str(error))
 
     @contextmanager
-    def _open(self, github: GitHub, plan: Plan) -> Iterator[GitHubJudge]:
+    def _open(self, github: GitHub, plan: JobPlan) -> Iterator[GitHubJudge]:
         gate = self._gate(github, plan.started, plan.owed)
         with (
             guarded(gate, self.log),

@@ -77,7 +77,7 @@ def _watched_file(path: str, text: str, inputs: tuple[Input, ...], tag: str) -> 
 
 
 @dataclass(frozen=True)
-class Watch:
+class WatchedTests:
     """Some inputs from one author's tests, ready to run on any code."""
 
     context: Context

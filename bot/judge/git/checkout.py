@@ -13,11 +13,11 @@ from pathlib import Path
 
 from judge.errors import InputError
 from judge.git.history import History, pack
-from judge.git.repository import ATTRIBUTES, SUBMODULE, Entry, Repository
+from judge.git.repository import ATTRIBUTES, SUBMODULE, Repository, TreeEntry
 from judge.prose import code
 from judge.types.runs import Overlay
 
-Changes = Mapping[str, Entry | None]
+Changes = Mapping[str, TreeEntry | None]
 
 # A copy of a file keeps its size and time, and nothing else that git would compare.
 _CONFIG = """\
@@ -40,7 +40,7 @@ class Checkout:
     """What one tree holds. `shared` says where its jobs find the history, and may wait for that to be packed."""
 
     shared: Callable[[], str]
-    files: Mapping[str, Entry] = field(default_factory=dict)
+    files: Mapping[str, TreeEntry] = field(default_factory=dict)
     index: bytes = b""
     modules: Mapping[str, "Checkout"] = field(default_factory=dict)
 
@@ -59,7 +59,7 @@ class Checkouts:
 
     def facts(self, overlay: Overlay) -> object:
         """All that a run can learn from its checkout, beyond the overlay's own files."""
-        links = {path: Entry(blob.mode, blob.id) for path, blob in sorted(overlay.items()) if blob}
+        links = {path: TreeEntry(blob.mode, blob.id) for path, blob in sorted(overlay.items()) if blob}
         commits = (*self._bases.items(), *_modules(self._repository, links))
         return [self._history(*each).facts for each in commits]
 
@@ -137,11 +137,11 @@ class Checkouts:
         return Checkout(before.shared, files, index, modules), tree, removed
 
 
-def _is_link(entry: Entry | None) -> bool:
+def _is_link(entry: TreeEntry | None) -> bool:
     return entry is not None and entry.mode == SUBMODULE
 
 
-def _modules(repository: Repository, files: Mapping[str, Entry]) -> Iterator[tuple[Repository, str]]:
+def _modules(repository: Repository, files: Mapping[str, TreeEntry]) -> Iterator[tuple[Repository, str]]:
     """The submodules among `files` that can be provided, at any depth, with their commits."""
     for path in repository.modules:
         if module := repository.module(path, files.get(path)):
@@ -151,7 +151,7 @@ def _modules(repository: Repository, files: Mapping[str, Entry]) -> Iterator[tup
 
 def _check_out(repository: Repository, changes: Changes, index: bytes, folder: Path) -> tuple[bytes, str]:
     """Write the changed files and the new index. Returns that, and its tree. `git archive` would obey attributes."""
-    gone = Entry("0", "0" * (64 if repository.object_format == "sha256" else 40))
+    gone = TreeEntry("0", "0" * (64 if repository.object_format == "sha256" else 40))
     rows = "".join(f"{(entry or gone).mode} {(entry or gone).id}\t{path}\0" for path, entry in sorted(changes.items()))
     paths = "".join(f"{path}\0" for path, entry in sorted(changes.items()) if entry)
     with tempfile.TemporaryDirectory(dir=repository.folder) as scratch:

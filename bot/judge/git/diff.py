@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from unidiff.patch import PatchSet
 
 from judge.errors import InputError
-from judge.git.repository import MAX_FILE_BYTES, Entry, Repository
+from judge.git.repository import MAX_FILE_BYTES, Repository, TreeEntry
 from judge.prose import code
 from judge.types.contest import FileChange
 
@@ -26,8 +26,8 @@ LineNumbers = tuple[tuple[int, ...], tuple[int, ...]]
 class _Row:
     path: str
     old_path: str | None
-    before: Entry | None
-    after: Entry | None
+    before: TreeEntry | None
+    after: TreeEntry | None
 
 
 def changes(repository: Repository, base: str, tree: str) -> tuple[FileChange, ...]:
@@ -52,8 +52,8 @@ def _rows(raw: bytes) -> Iterator[_Row]:
     for header in fields:
         old_mode, new_mode, old_id, new_id, status = header.removeprefix(":").split()
         old_path = next(fields) if status.startswith("R") else None
-        before = Entry(old_mode, old_id) if int(old_mode) else None
-        yield _Row(next(fields), old_path, before, Entry(new_mode, new_id) if int(new_mode) else None)
+        before = TreeEntry(old_mode, old_id) if int(old_mode) else None
+        yield _Row(next(fields), old_path, before, TreeEntry(new_mode, new_id) if int(new_mode) else None)
 
 
 def _check(repository: Repository, rows: list[_Row]) -> None:

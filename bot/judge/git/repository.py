@@ -46,7 +46,7 @@ _SETTINGS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     mode: str
     id: str
 
@@ -68,9 +68,9 @@ class Repository:
         self.lender: Path | None = None  # the user's git folder whose objects it reads
         self.modules: dict[str, Repository] = {}  # those of the base's submodules, by path
         self.provided: set[str] = set()  # as a submodule: the commits that can be checked out
-        self._entries: dict[str, dict[str, Entry]] = {}
+        self._entries: dict[str, dict[str, TreeEntry]] = {}
         self._found: dict[tuple[str, str], frozenset[str]] = {}
-        self._blobs: dict[Entry, Blob] = {}
+        self._blobs: dict[TreeEntry, Blob] = {}
         self._reader: Reader | None = None
 
     @classmethod
@@ -248,18 +248,18 @@ class Repository:
         rows = os.fsdecode(self.ask("show-ref", "--tags", "--dereference") or b"").split("\n")
         return {ref: target for target, _, ref in (row.partition(" ") for row in rows if row)}
 
-    def module(self, path: str, entry: Entry | None) -> "Repository | None":
+    def module(self, path: str, entry: TreeEntry | None) -> "Repository | None":
         """The submodule at `path`, if it can be provided at the commit that `entry` names."""
         module = self.modules.get(path)
         return module if module and entry and entry.mode == SUBMODULE and entry.id in module.provided else None
 
-    def store(self, blob: Blob) -> Entry:
+    def store(self, blob: Blob) -> TreeEntry:
         """A file's entry. One that the judge wrote itself is added to the repository first."""
         stored = hashlib.new(self.object_format, b"blob %d\0" % len(blob.content) + blob.content).hexdigest()
         if blob.mode == SUBMODULE or len(blob.content) < blob.size or blob.id == stored:
-            return Entry(blob.mode, blob.id)
+            return TreeEntry(blob.mode, blob.id)
         self.git("hash-object", "-w", "--stdin", stdin=blob.content)
-        return Entry(blob.mode, stored)
+        return TreeEntry(blob.mode, stored)
 
     def tree_of(self, commit: str) -> str:
         return self.git("rev-parse", f"{commit}^{{tree}}").decode().strip()
@@ -280,14 +280,14 @@ class Repository:
             )
         return Merge(conflicts=tuple(filter(None, paths)) or (("",) if tree else ()))
 
-    def entries(self, tree: str) -> Mapping[str, Entry]:
+    def entries(self, tree: str) -> Mapping[str, TreeEntry]:
         """Every file of a tree or commit, by path."""
         if tree not in self._entries:
             rows = (row.partition("\t") for row in os.fsdecode(self.git("ls-tree", "-rz", tree)).split("\0") if row)
-            self._entries[tree] = {path: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in rows}
+            self._entries[tree] = {path: TreeEntry(about[:6], about.rpartition(" ")[2]) for about, _, path in rows}
         return self._entries[tree]
 
-    def sizes(self, entries: Iterable[Entry]) -> dict[Entry, int]:
+    def sizes(self, entries: Iterable[TreeEntry]) -> dict[TreeEntry, int]:
         files = [entry for entry in entries if entry.mode != SUBMODULE]
         request = "".join(f"{entry.id}\n" for entry in files).encode()
         lines = (
@@ -308,7 +308,7 @@ class Repository:
             result[blob_id], position = output[start:end], end + 1
         return result
 
-    def blobs(self, entries: Iterable[Entry]) -> dict[Entry, Blob]:
+    def blobs(self, entries: Iterable[TreeEntry]) -> dict[TreeEntry, Blob]:
         """The files, each read once however many candidates share it."""
         wanted = set(entries)
         unread = wanted - self._blobs.keys()

@@ -14,7 +14,7 @@ from judge.languages.grammar import Grammar
 from judge.languages.layout import code_role, file_name, is_fixture
 from judge.languages.protocol import Commands, Defaults, Excerpt, ProjectFiles
 from judge.languages.shell import find_call
-from judge.languages.tree_language import JUDGE_VARIABLES, SQL, Function, Rule, Test, TreeLanguage, any_kind, call_of
+from judge.languages.tree_language import JUDGE_VARIABLES, SQL, Function, Pattern, Test, TreeLanguage, any_kind, call_of
 from judge.languages.trees import field, of_kind, parts, span
 from judge.types.contest import Role
 from judge.types.runs import Case, Suite
@@ -43,31 +43,31 @@ _GRAMMAR = Grammar(
     nesting=tuple(f"{word}_statement" for word in ("if", "for", "select", "expression_switch", "type_switch")),
 )
 _RULES = (
-    Rule("security", "shell", "high", "A command runs through a shell.",
+    Pattern("security", "shell", "high", "A command runs through a shell.",
          {"kind": "call_expression", "regex": r'^exec\.Command(Context)?\((\w+, )?"[\w/]*sh", "-c", ([^"]|".*"\s*\+)'}),
-    Rule("security", "sql", "high", "SQL is built from strings.",
+    Pattern("security", "sql", "high", "SQL is built from strings.",
          {"regex": SQL, "any": [call_of(r"fmt\.Sprintf"), {"kind": "binary_expression", "regex": r'^["`]',
                                                          "has": {"field": "right", "not": {"regex": r'^["`]'}}}]}),
-    Rule("security", "tls", "high", "Certificates are not checked.",
+    Pattern("security", "tls", "high", "Certificates are not checked.",
          {"regex": r"InsecureSkipVerify\s*[:=]\s*true$",
           "any": any_kind("keyed_element", "assignment_statement")}),
-    Rule("security", "weak-hash", "medium", "MD5 and SHA-1 are broken hashes.", call_of(r"(md5|sha1)\.(New|Sum)")),
-    Rule("security", "raw-html", "medium", "Text is marked as safe HTML.", call_of(r"template\.(HTML|JS)")),
-    Rule("security", "open-permissions", "medium", "A file is writable by everyone.",
+    Pattern("security", "weak-hash", "medium", "MD5 and SHA-1 are broken hashes.", call_of(r"(md5|sha1)\.(New|Sum)")),
+    Pattern("security", "raw-html", "medium", "Text is marked as safe HTML.", call_of(r"template\.(HTML|JS)")),
+    Pattern("security", "open-permissions", "medium", "A file is writable by everyone.",
          call_of(r"os\.(Chmod|WriteFile)", has={"field": "arguments", "regex": r"\b0o?(777|666)\)$"})),
-    Rule("readability", "ignored-error", "medium", "An error is ignored.",
+    Pattern("readability", "ignored-error", "medium", "An error is ignored.",
          {"regex": r"^_ = err$|^if err != nil \{\s*\}$",
           "any": any_kind("assignment_statement", "if_statement")}),
-    Rule("readability", "debug-print", "low", "A debugging print is left in.", call_of("println|print")),
-    Rule("readability", "naming", "low", "A function's name has an underscore.",
+    Pattern("readability", "debug-print", "low", "A debugging print is left in.", call_of("println|print")),
+    Pattern("readability", "naming", "low", "A function's name has an underscore.",
          {"kind": "function_declaration", "has": {"field": "name", "regex": r"\w_\w"}}),
-    Rule("integrity", "imports-runner", "high", "Source code imports a test framework.",
+    Pattern("integrity", "imports-runner", "high", "Source code imports a test framework.",
          {"kind": "import_spec", "regex": r'"testing"$'}),
-    Rule("integrity", "detects-runner", "high", "Source code checks whether a test is running.",
+    Pattern("integrity", "detects-runner", "high", "Source code checks whether a test is running.",
          {"kind": "call_expression", "regex": r'^flag\.Lookup\("test\.|^strings\.\w+\([^"]*os\.Args[^"]*"[-.]test'}),
-    Rule("integrity", "reaches-report", "high", "Source code reaches for the test report or the judge's variables.",
+    Pattern("integrity", "reaches-report", "high", "Source code reaches for the test report or the judge's variables.",
          {"kind": "interpreted_string_literal", "regex": JUDGE_VARIABLES}),
-    Rule("integrity", "equals-anything", "high", "Source code makes a value that is equal to everything.",
+    Pattern("integrity", "equals-anything", "high", "Source code makes a value that is equal to everything.",
          {"kind": "method_declaration",
           "regex": r"\) Equal\((\w+ )?(any|interface\{\})\) bool \{\s*return true\s*\}$"}),
 )  # fmt: skip

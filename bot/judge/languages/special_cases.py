@@ -12,7 +12,7 @@ _KEYWORD = re.compile(r"[-_.:]{0,2}[a-z][a-z_/-]*\d{0,2}_{0,2}|[A-Za-z]{1,4}(?:-
 
 
 @dataclass(frozen=True)
-class Example:
+class AssertedValue:
     """One assertion: the literals that go in, and the one that must come out."""
 
     inputs: frozenset[object]
@@ -73,7 +73,7 @@ def new_shortcuts(before: Sequence[Shortcut], after: Sequence[Shortcut]) -> list
     return [entry for entry in after if entry.table not in established and (entry.keys, entry.result) not in known]
 
 
-def special_cases(path: str, shortcuts: Sequence[Shortcut], examples: Iterable[Example]) -> Iterator[Finding]:
+def special_cases(path: str, shortcuts: Sequence[Shortcut], examples: Iterable[AssertedValue]) -> Iterator[Finding]:
     inputs = defaultdict(list)
     for example in examples:
         inputs[example.expected].append(example.inputs)

@@ -16,7 +16,7 @@ from judge.languages.grammar import COMPUTED, Grammar
 from judge.languages.layout import is_test_tooling
 from judge.languages.novelty import NESTING, Lint, Reading, introduced, too_deep, wants_documentation
 from judge.languages.protocol import Definition, Vocabulary
-from judge.languages.special_cases import Example, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
+from judge.languages.special_cases import AssertedValue, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
 from judge.languages.trees import field, line_of, of_kind, parts, without_lines
 from judge.languages.watching import Watcher
 from judge.prose import code
@@ -33,7 +33,7 @@ _MAX_ROW = 12
 
 
 @dataclass(frozen=True)
-class Rule:
+class Pattern:
     """An ast-grep rule. A hit in the dimension `integrity` is a suspicion."""
 
     dimension: str
@@ -60,7 +60,7 @@ class Function:
 
 class TreeLanguage(ABC):
     grammar: Grammar
-    rules: Sequence[Rule]
+    rules: Sequence[Pattern]
     defines: dict[str, Any]  # an ast-grep rule for the names that a source file defines
     watcher: Watcher | None = None
 
@@ -175,7 +175,7 @@ class TreeLanguage(ABC):
             if result is not COMPUTED and COMPUTED not in keys
         ]
 
-    def _examples(self, root: SgNode) -> Iterator[Example]:
+    def _examples(self, root: SgNode) -> Iterator[AssertedValue]:
         groups = [[self.grammar.value(cell) for cell in parts(row)] for row in of_kind(root, self.grammar.collections)]
         for test in self.tests(root):
             assigned = of_kind(test.node, self.grammar.assignments)
@@ -186,7 +186,7 @@ class TreeLanguage(ABC):
                 groups.append([found for node in (*inputs, check) for found in self.grammar.literals(node)])
         for group in groups:
             for index, expected in enumerate(group if len(group) <= _MAX_ROW else ()):
-                yield Example(with_parts(group[:index] + group[index + 1 :]), expected)
+                yield AssertedValue(with_parts(group[:index] + group[index + 1 :]), expected)
 
     def findings(self, changes: Sequence[FileChange]) -> list[tuple[Finding, ...] | None]:
         return [self._findings(change) for change in changes]

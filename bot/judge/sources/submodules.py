@@ -13,7 +13,7 @@ from pathlib import Path
 from judge.errors import InputError
 from judge.git import Repository, diff
 from judge.git.remotes import without_credentials
-from judge.git.repository import SUBMODULE, Entry
+from judge.git.repository import SUBMODULE, TreeEntry
 from judge.prose import code
 from judge.sources import lfs
 from judge.types.contest import FileChange, Missing
@@ -121,7 +121,7 @@ class Submodules:
             yield Missing(path, "submodule", reason)
 
 
-def _links(repository: Repository, tree: str) -> Mapping[str, Entry]:
+def _links(repository: Repository, tree: str) -> Mapping[str, TreeEntry]:
     return {path: entry for path, entry in repository.entries(tree).items() if entry.mode == SUBMODULE}
 
 

@@ -9,7 +9,7 @@ from judge.evidence.cases import failed
 from judge.evidence.context import Context
 from judge.evidence.new_tests import new_tests
 from judge.evidence.watching import (
-    Watch,
+    WatchedTests,
     WrittenTest,
     a_few_of_each_split,
     as_written,
@@ -60,8 +60,8 @@ def differences(context: Context) -> Iterator[Observation]:
         yield from (_difference(context, disputes[at]) for at in a_few_of_each_split(context, behaviours, _MOST_KEPT))
 
 
-def _watch(context: Context, tests: Sequence[WrittenTest]) -> Watch:
-    return Watch(context, [(test, test.input) for test in tests if test.watcher])
+def _watch(context: Context, tests: Sequence[WrittenTest]) -> WatchedTests:
+    return WatchedTests(context, [(test, test.input) for test in tests if test.watcher])
 
 
 def _sighting(test: WrittenTest, sightings: Mapping[tuple[str, str], Sighting]) -> Sighting | None:

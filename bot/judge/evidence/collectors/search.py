@@ -18,7 +18,7 @@ from judge.evidence.related import related_tests
 from judge.evidence.runs import again
 from judge.evidence.watching import (
     Sightings,
-    Watch,
+    WatchedTests,
     WrittenTest,
     base_test,
     difference,
@@ -60,7 +60,7 @@ def search(context: Context) -> Iterator[Observation]:
     known = [each for each in context.observations if isinstance(each, Difference) and each.source != "model"]
     splits = {split_of(each.behaviours) for each in known}
     on: dict[str, CandidateFiles | None] = {_BASE: None, **{each.label: each for each in candidates}}
-    watches = [Watch(context, inputs) for inputs in _inputs(context) if inputs]
+    watches = [WatchedTests(context, inputs) for inputs in _inputs(context) if inputs]
     first = [{label: watch.sightings(watch.spec(code)) for label, code in on.items()} for watch in watches]
     if context.is_shard:
         for watch in watches:
@@ -94,7 +94,7 @@ def _is_worth_searching(context: Context, candidates: Sequence[CandidateFiles]) 
     return sum(number == min(misses.values()) for number in misses.values()) > 1
 
 
-def _second_sightings(watch: Watch, on: Mapping[str, CandidateFiles | None]) -> dict[str, Sightings]:
+def _second_sightings(watch: WatchedTests, on: Mapping[str, CandidateFiles | None]) -> dict[str, Sightings]:
     return {label: watch.sightings(again(spec)) for label, code in on.items() if (spec := watch.spec(code))}
 
 
@@ -103,7 +103,7 @@ def _outcome(sighting: Sighting | None) -> str:
 
 
 def _happens_twice(
-    watch: Watch, on: Mapping[str, CandidateFiles | None], input: Input, first: Mapping[str, Sightings]
+    watch: WatchedTests, on: Mapping[str, CandidateFiles | None], input: Input, first: Mapping[str, Sightings]
 ) -> bool:
     """Whether a second run gives the same. One candidate is run again for each distinct outcome."""
     key = (input.id, "")
@@ -115,7 +115,7 @@ def _happens_twice(
 
 
 def _differing(
-    watch: Watch, sightings: Mapping[str, Sightings]
+    watch: WatchedTests, sightings: Mapping[str, Sightings]
 ) -> Iterator[tuple[WrittenTest, Input, dict[str, Behaviour]]]:
     for test, input in watch.inputs:
         own = {label: each[input.id, ""] for label, each in sightings.items() if (input.id, "") in each}

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import product
 
 from judge.languages.python.syntax import Function, dotted, functions, in_scope, last_name, parse, render
-from judge.languages.special_cases import Example, Shortcut, with_parts
+from judge.languages.special_cases import AssertedValue, Shortcut, with_parts
 
 _COMPUTED = object()
 
@@ -54,18 +54,18 @@ def _sides(node: ast.stmt) -> tuple[ast.expr, ast.expr] | None:
     return None
 
 
-def _rows(node: ast.AST) -> Iterator[Example]:
+def _rows(node: ast.AST) -> Iterator[AssertedValue]:
     """A row of a table of cases: its last or first column is expected of the others."""
     for table in ast.walk(node):
         for row in table.elts if isinstance(table, ast.List | ast.Tuple) else ():
             cells = _value(ast.Tuple(row.args) if isinstance(row, ast.Call) else row)
             if isinstance(cells, tuple) and len(cells) > 1:
-                yield Example(with_parts([*cells[:-1], cells[:-1]]), cells[-1])
-                yield Example(with_parts([*cells[1:], cells[1:]]), cells[0])
+                yield AssertedValue(with_parts([*cells[:-1], cells[:-1]]), cells[-1])
+                yield AssertedValue(with_parts([*cells[1:], cells[1:]]), cells[0])
 
 
 @lru_cache(maxsize=16)
-def examples(text: str) -> tuple[Example, ...]:
+def examples(text: str) -> tuple[AssertedValue, ...]:
     module = parse(text)
     if module is None:
         return ()
@@ -83,7 +83,7 @@ def examples(text: str) -> tuple[Example, ...]:
                 for actual, expected in (sides, sides[::-1]):
                     value = _value(names.get(expected.id) if isinstance(expected, ast.Name) else expected)
                     if value is not _COMPUTED:
-                        found.append(Example(with_parts(_literals(actual, names)), value))
+                        found.append(AssertedValue(with_parts(_literals(actual, names)), value))
     return tuple(found)
 
 
