@@ -3,6 +3,7 @@ from textwrap import dedent, indent
 import pytest
 
 from judge.languages import language_of
+from judge.languages.python.doctests import with_old_examples
 from judge.types.runs import Case, Outcome
 from tests.languages.changes import change
 
@@ -157,3 +158,9 @@ def test_what_the_file_already_did_or_is_for_raises_no_alarm():
     assert suspected("import pytest", before=f"import unittest\n{BASE}") == []
     table = BASE.replace("    return", "    if text == '2h 10m': return 7800\n    return")
     assert suspected("if text == '1h 30m': return 5400", before=table) == []
+
+
+def test_an_overload_without_examples_changes_no_doctest():
+    text = '@overload\ndef f(x: int): ...\ndef f(x):\n    """\n    >>> f(1)\n    1\n    """\n    return x\n'
+    assert with_old_examples("a.py", text, text.replace("return x", "return +x")) is None
+    assert with_old_examples("a.py", text, text.replace("    1\n", "    2\n"))

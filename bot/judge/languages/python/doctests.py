@@ -35,7 +35,10 @@ def with_old_examples(path: str, before: str, after: str) -> str | None:
     if old is None or new is None:
         return None
     docstrings = {name: text for name, text, _ in _scopes(old.tree) if ">>>" in text}
-    changed = [scope for scope in _scopes(new.tree) if not keeps_examples(docstrings.get(scope[0], ""), scope[1])]
+    # Overloads and a property's setter share one name, and the examples need only stay with one of them.
+    scopes = list(_scopes(new.tree))
+    kept = {name for name, text, _ in scopes if keeps_examples(docstrings.get(name, ""), text)}
+    changed = [scope for scope in scopes if scope[0] not in kept]
     lines = [line.encode() for line in new.lines]  # columns count bytes
     for name, text, first in sorted(changed, key=lambda scope: -scope[2].lineno):
         start = min([first.lineno, *(mark.lineno for mark in getattr(first, "decorator_list", ()))]) - 1
