@@ -145,3 +145,15 @@ def test_two_rivals_copies_of_one_test_are_one_test():
     tests = tuple(shared("same", author, "ab", "ab") for author in "ab")
     candidates = (candidate("a", "uv"), candidate("b", "vw"))
     assert len(scoresheet(Evidence(title="", subject=Subject(), candidates=candidates, tests=tests)).matrix) == 1
+
+
+@pytest.mark.parametrize(("error", "questions"), [("AttributeError: no attribute 'new'", 0), ("KeyError: 0", 1)])
+def test_a_varied_input_that_needs_one_rivals_names_is_not_asked_about(error, questions):
+    behaviours = {
+        "a": Behaviour(id="x", kind="value", text="1"),
+        "b": Behaviour(id="y", kind="raises", text=error, deliberate=True),
+    }
+    difference = Difference(id="q", source="varied", input="f(0).new", behaviours=behaviours)
+    candidates = (candidate("a", "uv"), candidate("b", "vw"))
+    sheet = scoresheet(Evidence(title="", subject=Subject(), candidates=candidates, differences=(difference,)))
+    assert len(sheet.questions) == questions

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from judge.languages import lacks_name
 from judge.policy import AUTHORITY, POLICY, standing_of
 from judge.scoring.convergence import centrality
 from judge.types.analysis import Analysis
@@ -33,6 +34,12 @@ class CountedTest:
     def confirmed(self) -> bool:
         """Two distinct fixes pass it, or the maintainer wrote it."""
         return self.fixes >= 2 or (AUTHORITY[self.test.kind].maintainer and not self.test.open_ended)
+
+
+def _needs_a_new_name(difference: Difference) -> bool:
+    """The test itself, and not the source, raised for want of a name."""
+    in_test = (each.text for each in difference.behaviours.values() if each.kind == "raises" and each.deliberate)
+    return difference.source == "varied" and any(map(lacks_name, in_test))
 
 
 def share_passed(tests: Iterable[CountedTest], label: str) -> float:
@@ -70,8 +77,9 @@ class Results:
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """Those that no distrusted candidate's test shows."""
-        return [each for each in self.evidence.differences if not each.author or each.author in self.trusted]
+        """Not those from a distrusted candidate's test, nor a varied input that only needs its author's names."""
+        trusted = (each for each in self.evidence.differences if not each.author or each.author in self.trusted)
+        return [each for each in trusted if not _needs_a_new_name(each)]
 
     def _counted(self, test: SharedTest) -> CountedTest | None:
         if AUTHORITY[test.kind].advisory or (test.author and test.author not in self.trusted):
