@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 _PULL_REQUEST = re.compile(r"#[0-9]{1,10}")
+_SPACING = re.compile(r"""('[^'\n]*'|"[^"\n]*")|\s+""")  # spaces between quotes are part of a value
 
 
 def one_line(text: str, limit: int = 120) -> str:
     """Text with no line break or control character, shortened in the middle."""
-    flat = " ".join("".join(char if char.isprintable() else " " for char in text[: limit * 20]).split())
+    printable = "".join(char if char.isprintable() else "\n" for char in text[: limit * 20])
+    flat = _SPACING.sub(lambda found: found[1] or " ", printable).strip()
     return flat if len(flat) <= limit else f"{flat[: limit // 2]}…{flat[-(limit - limit // 2 - 1) :]}"
 
 
@@ -42,7 +44,9 @@ def listing(items: Sequence[str], most: int = 3) -> str:
 
 
 def names(labels: Iterable[str], most: int = 3) -> str:
-    return listing([name(label) for label in sorted(labels, key=lambda label: (len(label), label))], most)
+    """One name is no longer than "1 more"."""
+    ordered = sorted(labels, key=lambda label: (len(label), label))
+    return listing([name(label) for label in ordered], most + (len(ordered) == most + 1))
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -171,6 +171,8 @@ def test_where_the_issue_changes_a_tested_behaviour_the_half_fix_does_not_win(re
     stands, changes = verdict.questions[0].options
     assert (stands.patch, stands.tests, stands.candidates) == (None, ("test_money::test_rounds",), ("half",))
     assert set(changes.tests) <= passing_by_hand(repo, "whole", changes.patch)
+    assert "update the test and keep your fix" in rows(verdict)["whole"].feedback
+    assert (verdict.inputs[0].wanted, verdict.inputs[0].as_wanted) == ("a change, it seems", ())
     assert judge(repo, "--answer", f"{verdict.questions[0].id}=a", *rivals).recommended == "half"
 
 
@@ -187,6 +189,13 @@ def test_the_value_under_its_own_heading_is_the_wanted_one_and_proof_can_be_requ
     for label in ("wrong", "noop"):
         (row,) = judge(repo, "--require-proof", label, issue=issue).ranking
         assert row.gate_cause.id == "no-proof"
+
+
+def test_the_expected_value_is_not_asked_of_another_example(repo):
+    issue = "Cents\n\n```pycon\n>>> show(105)\n'1.00'\n```\n\n### Expected\n\n`'1.05'`\n\n### Also\n\n`show(250)`\n"
+    verdict = contest(repo, {"right": {"money.py": FLOOR}}, base=BASE, issue=issue)
+    assert verdict.ranking[0].gate and not verdict.ranking[0].feedback
+    assert not [row for row in verdict.inputs if "250" in row.input and row.wanted]
 
 
 @pytest.mark.toolchain

@@ -6,28 +6,34 @@ from collections.abc import Iterator, Sequence
 from judge.answers import AS_WRITTEN, EITHER, NONE
 from judge.prose import code, name
 from judge.scoring.answers import answers_in, is_about
+from judge.scoring.old_tests import outdated_tests
 from judge.scoring.results import Results
 from judge.types.differences import Behaviour, Difference, split_of
 from judge.types.verdict import InputRow, Option, Question
 
 _MOST_ROWS, _ROWS_A_SPLIT = 12, 2
 _ORDER = ("example", "base-test", "test", "model", "varied", "script")
-_CELL = 60  # characters
+_CELL, _LONGEST_PATH = 60, 30  # characters
+
+
+def _is_elsewhere(behaviour: Behaviour, difference: Difference) -> bool:
+    return behaviour.kind in ("value", "fails") and behaviour.subject not in ("", difference.input)
 
 
 def outcome(behaviour: Behaviour, difference: Difference, limit: int = _CELL) -> str:
-    """What it did. Where that was at a later assertion than the one that is shown, that one is named too."""
+    """What it did. Where that was at another assertion than the one that is shown, that one is named too."""
     if behaviour.kind == "passes":
         return code(difference.expected, limit) if difference.expected else "passes"
-    elsewhere = behaviour.subject not in ("", difference.input)
+    elsewhere = _is_elsewhere(behaviour, difference)
     if behaviour.kind == "value":
         gives = code(behaviour.text or "nothing", limit)
-        return f"{code(behaviour.subject, limit)} gives {gives}" if elsewhere else gives
+        return f"elsewhere in the test, {code(behaviour.subject, limit)} gives {gives}" if elsewhere else gives
     if behaviour.kind == "raises":
         is_new = difference.on_base is None or difference.on_base.kind != "raises"
         where = f" at {code(behaviour.place)}" if behaviour.place and is_new else ""
         return f"raises {code(behaviour.text if limit > _CELL else behaviour.text.partition(':')[0], limit)}{where}"
-    message = behaviour.text.removeprefix("AssertionError").removeprefix(": ").partition("\n")[0]
+    message = behaviour.text.removeprefix("AssertionError").removeprefix("Failed").removeprefix(": ")
+    message = message.partition("\n")[0]
     return (
         f"fails {code(behaviour.subject, limit)}"
         if elsewhere
@@ -40,9 +46,11 @@ def outcome(behaviour: Behaviour, difference: Difference, limit: int = _CELL) ->
 def origin(difference: Difference) -> str:
     line = min((each.line for each in difference.behaviours.values() if each.line), default=0)
     test = code(difference.test, _CELL) if difference.input else "a test"
+    # A path cannot wrap, so a long one pushes the values off the screen.
+    path = difference.path if len(difference.path) <= _LONGEST_PATH else difference.path.rpartition("/")[2]
     return {
         "example": "from the issue",
-        "base-test": f"in {test}" + (f" at {code(f'{difference.path}:{line}')}" if line else " of the base"),
+        "base-test": f"in {test}" + (f" at {code(f'{path}:{line}')}" if line else " of the base"),
         "test": f"from {name(difference.author)}'s {test if difference.input else 'tests'}",
         "model": "from the model's test",
         "script": f"a script in {name(difference.author)}",
@@ -52,6 +60,17 @@ def origin(difference: Difference) -> str:
 
 def subject(difference: Difference, limit: int = 100) -> str:
     return code(difference.input or difference.test, limit)
+
+
+def seems_outdated(difference: Difference, results: Results) -> bool:
+    """A test of the base that the issue seems to change, while no answer says so."""
+    return difference.case in outdated_tests(results) and difference.id not in answers_in(results.evidence)
+
+
+def _on_base(difference: Difference) -> str:
+    """Empty where the base stopped at another assertion, which says nothing of this input."""
+    base = difference.on_base
+    return outcome(base, difference) if base and not _is_elsewhere(base, difference) else ""
 
 
 def wanted(difference: Difference, results: Results) -> tuple[str, list[str]]:
@@ -84,26 +103,28 @@ def input_rows(results: Results, asked: Sequence[Difference]) -> Iterator[InputR
             splits[split] += 1
             shown.add(subject(each))
             text, labels = wanted(each, results)
+            if seems_outdated(each, results):
+                text, labels = "a change, it seems", []
             yield InputRow(
                 input=subject(each),
                 source=each.source,
                 origin=origin(each),
                 wanted=text,
-                on_base=outcome(each.on_base, each) if each.on_base else "",
+                on_base=_on_base(each) or ("fails the test" if each.on_base else ""),
                 outcomes={label: outcome(behaviour, each) for label, behaviour in each.behaviours.items()},
                 as_wanted=tuple(labels),
             )
 
 
 def _text(difference: Difference) -> str:
-    what, base = subject(difference, 160), difference.on_base
+    what = subject(difference, 160)
     asserts = not difference.expected and difference.source in ("base-test", "test", "model")
     if difference.source == "base-test":
         now = f" It expects {code(difference.expected, 100)} from {what}." if difference.expected else ""
         now = now or (f" It checks {what}." if difference.input else "")
         return f"Should {code(difference.test, 80)} change?{now}"
     question = f"Should {what} pass?" if asserts else f"What should {what} give?"
-    told = outcome(base, difference) if base else ""
+    told = _on_base(difference)
     on_base = f" On the base: {told}." if told else ""
     return f"{question} The input {'was' if difference.source == 'varied' else 'is'} {origin(difference)}.{on_base}"
 
@@ -117,7 +138,10 @@ def question(difference: Difference) -> Question:
     def worded(each: Behaviour) -> str:
         if each.kind == "passes" and difference.source == "base-test":
             return "No, the old test stands"
-        return ("Yes: " if difference.source == "base-test" else "") + outcome(each, difference, 120)
+        text = outcome(each, difference, 120)
+        if difference.source != "base-test":
+            return text
+        return f"Yes, it is right that it {text}" if text.startswith(("fails", "raises")) else f"Yes: {text}"
 
     givers = {id: tuple(label for label in behaviours if behaviours[label].id == id) for id in options}
     return Question(

@@ -67,7 +67,7 @@ def _printable(text: str) -> str:
 
 def _flat(sentence: str) -> str:
     kept = sentence if len(sentence) <= MAX_SENTENCE else f"{sentence[:MAX_SENTENCE]}…"
-    return " ".join(_printable(kept).split())
+    return re.sub(r"(`[^`]+`)| +", lambda found: found[1] or " ", _printable(kept)).strip()
 
 
 def _parts(sentence: str) -> list[tuple[bool, str]]:

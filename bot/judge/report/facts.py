@@ -38,6 +38,10 @@ def _tests(fact: Fact, most: int = 2) -> str:
     return test_names(fact.tests, most)
 
 
+def _expects(fact: Fact) -> str:
+    return f"{_tests(fact)} {'expect' if len({case.name for case in fact.tests}) > 1 else 'expects'}"
+
+
 def _message(fact: Fact) -> str:
     message = fact.tests[0].message.removeprefix("AssertionError: ")
     return f": {code(message, 100)}" if message and not fact.tests[1:] else ""
@@ -122,16 +126,16 @@ SENTENCES: dict[str, Callable[[Fact], str]] = {
     "step-fails": _step_fails,
     "no-report": lambda f: f"The test command ends with no report{_cause(f)}",
     "fails-acceptance": lambda f: f"Fails the acceptance test {_tests(f)}",
-    "changes-expectation": lambda f: f"Changes what {_tests(f)} expects",
+    "changes-expectation": lambda f: f"Changes what {_expects(f)}",
     "removes-test": lambda f: f"Removes {_tests(f)} with the code that it tested",
-    "backed-expectation": lambda f: f"Changes what {_tests(f)} expects, as {_shared(f)} asks",
+    "backed-expectation": lambda f: f"Changes what {_expects(f)}, as {_shared(f)} asks",
     "new-crash": lambda f: f"A new crash: {raises(f)}",
     "crash-on-varied-input": lambda f: f"{raises(f)}, unlike on the base. That input may be invalid",
     "answer-unchecked": lambda f: f"Gave no clear result for {code(f.values['input'], 80)}, which has an answer",
     "security-finding": lambda f: f"{place(f.path, f.line)}: {f.values['message'].rstrip('.')}",
     "keeps-outdated-test": lambda f: (
-        f"Keeps what {code(f.values['test'], 80)} expects, which the issue seems to change; "
-        f"it is changed by {names(f.values['rivals'])}"
+        f"Keeps the old behaviour in {code(f.values['test'], 80)}, unlike {names(f.values['rivals'])}; "
+        "the issue seems to change it"
     ),
     "contested": lambda f: f"Contested: most proven fixes break {_tests(f)} too, so it may need to change",
     "flaky": lambda f: f"Flaky, and counted against nobody: {_tests(f)} both passed and failed",

@@ -21,7 +21,8 @@ def named(each: CountedTest, reader: str = "") -> str:
 def first_finding(findings: Sequence[Finding]) -> str:
     worst = min(findings, key=lambda f: (("high", "medium", "low").index(f.severity), f.path, f.line))
     more = f"; {count(len(findings) - 1, 'more finding')}" if len(findings) > 1 else ""
-    return f"{place(worst.path, worst.line)}: {worst.message.rstrip('.')}{more}"
+    where = place(worst.path, worst.line)
+    return f"{'' if worst.message.startswith(where) else f'{where}: '}{worst.message.rstrip('.')}{more}"
 
 
 def correctness(candidate: CandidateEvidence, results: Results) -> str:

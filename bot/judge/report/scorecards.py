@@ -11,8 +11,9 @@ from judge.report.differences import input_rows, question
 from judge.report.facts import raises, sentence
 from judge.report.feedback import feedback
 from judge.report.reasons import named
+from judge.scoring.old_tests import EXPECTATIONS
 from judge.scoring.questions import questions
-from judge.scoring.results import Results
+from judge.scoring.results import CountedTest, Results
 from judge.scoring.sheet import results_of, score
 from judge.scoring.static import STATIC, findings_of
 from judge.types.evidence import CandidateEvidence, Evidence
@@ -31,7 +32,10 @@ def scoresheet(evidence: Evidence, *, only_the_winner_passes: bool = False) -> S
         sheet,
         cards=tuple(_worded(card, candidate, results) for card, candidate in cards),
         facts=_saved(sheet.facts),
-        remarks=(*(f"{sentence(fact)}." for fact in sheet.facts if fact.id == "answered"), *_complementary(results)),
+        remarks=(
+            *(f"{sentence(fact)}." for fact in sheet.facts if fact.id == "answered"),
+            *_complementary(results, sheet.cards),
+        ),
         warnings=tuple(f"{sentence(fact)}." for fact in sheet.facts if _is_a_warning(fact)),
         inputs=tuple(input_rows(results, asked)),
         questions=tuple(map(question, asked)),
@@ -83,13 +87,20 @@ def _with_reasons(card: Scorecard, candidate: CandidateEvidence, results: Result
     }
 
 
+def _pins_own_rewrite(each: CountedTest, results: Results) -> bool:
+    """Only its author passes it, who also rewrites old tests. That sets the author apart, not those who fail it."""
+    author = results.trusted.get(each.test.author)
+    return author is not None and each.passers == {author.label} and bool(author.found(*EXPECTATIONS))
+
+
 def _summary(card: Scorecard, candidate: CandidateEvidence, results: Results) -> str:
     """What sets it apart from its rivals."""
     label = candidate.label
     if cause := next((f for f in card.facts if POLICY[f.id].holds or POLICY[f.id].demotes), None):
         return sentence(cause)
-    if misses := results.misses(label):
-        return f"{'Does not change' if misses[0].test.open_ended else 'Fails'} {named(misses[0])}"
+    if misses := [each for each in results.misses(label) if not _pins_own_rewrite(each, results)]:
+        miss = next((each for each in misses if each.test.exact), misses[0])  # what the issue states says most
+        return f"{'Does not change' if miss.test.open_ended else 'Fails'} {named(miss)}"
     if crash := next((fact for fact in card.facts if fact.id == "crash-on-varied-input"), None):
         return raises(crash)
     if not candidate.shape.fingerprint:
@@ -118,10 +129,11 @@ def _thing_to_check(candidate: CandidateEvidence, results: Results) -> str:
     return ""
 
 
-def _complementary(results: Results) -> Iterator[str]:
-    proven = [results.trusted[label] for label in results.proven]
+def _complementary(results: Results, cards: Iterable[Scorecard]) -> Iterator[str]:
+    crashing = {card.label for card in cards if any(fact.id == "new-crash" for fact in card.facts)}
+    proven = [results.trusted[label] for label in results.proven - crashing]
     eligible = sorted((c.shape.fingerprint, c.label) for c in proven if standing_of(c.facts)[0] is Standing.ELIGIBLE)
-    changes = [each for each in results.telling if each.shows_change]
+    changes = [each for each in results.telling if each.shows_change and not _pins_own_rewrite(each, results)]
     for (_, one), (_, other) in combinations(eligible, 2):
         only_one = next((t for t in changes if one in t.passers and other in t.failers), None)
         only_other = next((t for t in changes if other in t.passers and one in t.failers), None)

@@ -16,7 +16,7 @@ from rich.text import Text
 from judge.prose import code, count, name, names
 from judge.report import wording
 from judge.report.escaping import fenced, inert, plain
-from judge.report.view import INPUT_ROWS, shown_rows
+from judge.report.view import INPUT_ROWS, questions, shown_rows
 from judge.types.verdict import InputRow, ModelReview, Question, RankedScorecard, Verdict
 
 _MIN_WIDTH, _MAX_WIDTH = 60, 120
@@ -74,7 +74,7 @@ def render_text(verdict: Verdict) -> str:
         [wrap(wording.override(entry), "Override: ", "  ") for entry in verdict.overrides],
         [wrap(remark, "", "  ") for remark in verdict.remarks],
         [wrap(warning, "Warning: ", "  ") for warning in verdict.warnings],
-        *(_question(each, verdict) for each in verdict.questions),
+        *(_question(each, verdict) for each in questions(verdict)),
         [
             wrap(f"Winner: {wording.title(best) if best else 'none'}" + (" (a tie)" if verdict.tied else "")),
             wrap(f"Best bet: {wording.title(bet)}") if bet and not best and verdict.ranking[1:] else "",

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from judge.prose import code, name, names
 from judge.report import wording
-from judge.types.verdict import InputRow, MatrixRow, RankedScorecard, Verdict
+from judge.types.verdict import InputRow, MatrixRow, Question, RankedScorecard, Standing, Verdict
 
 MATRIX_ROWS = 8
 MATRIX_COLUMNS = 8
 INPUT_ROWS, INPUT_COLUMNS = 4, 6
+_NARROW = 3  # candidates
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Grid:
     lines: tuple[tuple[str, tuple[str, ...]], ...]
     more: int = 0
     telling: bool = False  # some line tells the candidates apart
+    headings: tuple[str, ...] = ()  # where a column stands for several candidates
 
 
 def context(verdict: Verdict, room: Detail, reader: str = "") -> dict[str, object]:
@@ -60,6 +62,7 @@ def context(verdict: Verdict, room: Detail, reader: str = "") -> dict[str, objec
         "before_merging": wording.before_merging(verdict),
         "own": next((row for row in losers if row.label == reader), None),
         "losers": [row for row in losers if row.label != reader],
+        "questions": questions(verdict),
         "inputs": inputs(verdict),
         "fixes": side_by_side(rows),
         "rows": rows,
@@ -87,17 +90,34 @@ def _noun(verdict: Verdict) -> str:
     return "Candidate" if len(numbered) != 1 else "Pull request" if True in numbered else "Branch"
 
 
+def questions(verdict: Verdict) -> list[Question]:
+    """One that tells the first two candidates apart leads, since its answer can change the pick."""
+    leaders = {row.label for row in verdict.ranking[:2] if row.standing is Standing.ELIGIBLE}
+    if len(leaders) < 2:
+        return list(verdict.questions)
+    return sorted(verdict.questions, key=lambda each: any(leaders <= set(o.candidates) for o in each.options))
+
+
 def inputs(verdict: Verdict) -> Grid:
     """What is wanted, then what the base and each candidate give."""
     shown = verdict.inputs[:INPUT_ROWS]
-    columns = tuple(row for row in verdict.ranking if any(row.label in each.outcomes for each in shown))[:INPUT_COLUMNS]
+    rows = [row for row in verdict.ranking if any(row.label in each.outcomes for each in shown)]
 
-    def cells(each: InputRow) -> tuple[str, ...]:
-        own = ("✓" if row.label in each.as_wanted else each.outcomes.get(row.label, "–") for row in columns)
-        return (each.wanted or "?", each.on_base or "–", *own)
+    def cell(each: InputRow, row: RankedScorecard) -> str:
+        return "✓" if row.label in each.as_wanted else each.outcomes.get(row.label, "–")
 
-    lines = tuple((f"{each.input}, {each.origin}", cells(each)) for each in shown)
-    return Grid(columns, lines, len(verdict.inputs) - len(shown), telling=True)
+    # In a wide table, candidates with the same cells share a column.
+    alike = defaultdict(list)
+    for row in rows:
+        alike[tuple(cell(each, row) for each in shown) if len(rows) > _NARROW else (row.label,)].append(row)
+    groups = list(alike.values())[:INPUT_COLUMNS]
+    columns = tuple(group[0] for group in groups)
+    lines = tuple(
+        (f"{each.input}, {each.origin}", (each.wanted or "?", each.on_base or "–", *(cell(each, r) for r in columns)))
+        for each in shown
+    )
+    headings = tuple(names((row.label for row in group), INPUT_COLUMNS) for group in groups)
+    return Grid(columns, lines, len(verdict.inputs) - len(shown), telling=True, headings=headings)
 
 
 def side_by_side(rows: Sequence[RankedScorecard]) -> list[tuple[str, str]]:

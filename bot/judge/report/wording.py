@@ -1,5 +1,6 @@
 """The sentences and figures that both reports share."""
 
+from judge.answers import AS_WRITTEN
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.gate import holds
 from judge.report.facts import test_names
@@ -81,12 +82,25 @@ def obstacles(verdict: Verdict) -> list[str]:
     return [best.gate_reason] if best.gate is False and best.gate_reason else []
 
 
+def _way_to_confirm(row: RankedScorecard, verdict: Verdict) -> str:
+    """The answer that says that an old test is rightly changed."""
+    changed = {case.id for fact in row.facts if fact.id == "changes-expectation" for case in fact.tests}
+    for question in verdict.questions:
+        own = next((option for option in question.options if row.label in option.candidates), None)
+        stands = (each for each in question.options if each.id == AS_WRITTEN and each.patch is None)
+        if own and any(changed.intersection(each.tests) for each in stands if each is not own):
+            return f"If that change is right, say so with {reply(verdict, question.id, own.id)}."
+    return ""
+
+
 def before_merging(verdict: Verdict) -> list[str]:
     """The few things that the best candidate still needs."""
     best = best_row(verdict)
     if best is None or best.change is None:
         return obstacles(verdict)
     needs, change, spare = obstacles(verdict), best.change, verdict.spare_tests
+    if needs and (way := _way_to_confirm(best, verdict)):
+        needs.append(way)
     if best.label != verdict.recommended and len(verdict.ranking) > 1:
         broken = [case for fact in best.facts if fact.id == "breaks-test" for case in fact.tests]
         needs.append(
@@ -99,7 +113,7 @@ def before_merging(verdict: Verdict) -> list[str]:
         whose = f" from {names(spare.authors)}" if spare.authors else ""
         needs.append(f"{untested}Take {count(len(spare.tests), 'test')}{whose} that it passes; the patch is below.")
     elif untested and best.proves_fix is not None:
-        needs.append(untested.strip())
+        needs.append("Add a test: it has none of its own.")
     if change.changelog is False and any(row.change and row.change.changelog for row in verdict.ranking):
         needs.append("Add a changelog entry.")
     return needs
@@ -132,7 +146,8 @@ def mergeable(row: RankedScorecard, verdict: Verdict) -> str:
     if verdict.subject.kind == "problem":
         return row.standing
     if row.standing is Standing.ELIGIBLE:
-        return "needs approval" if _waits(row, verdict) else "yes"
+        is_beaten = row.cap is not None and row.label != verdict.recommended
+        return "needs approval" if _waits(row, verdict) else "not advised" if is_beaten else "yes"
     return "not judged" if row.standing is Standing.ERROR else "no"
 
 

@@ -116,6 +116,10 @@ def _examples(context: Context, language: ModuleType) -> Iterator[Observation]:
     # What differs between two runs on the base, such as a time or a random value, says nothing of a candidate.
     second = outcomes_in(runs.need(again(spec(None))))
     last = max((at for at in range(len(written)) if at in base and base[at].output), default=-1)
+    # A value under "Expected" is the last example's, unless a candidate gives it for another.
+    others = (outcome for each in given.values() for at, outcome in each.items() if at != last and at < len(written))
+    if any(outcome.is_shown(value) for outcome in others for value in under_expected(issue)[:1]):
+        last = -1
     tried = {
         at: _TriedExample(
             step, base[at], {label: each[at] for label, each in given.items() if at in each}, issue, at == last
