@@ -6,7 +6,9 @@ from judge.prose import code
 from judge.report.feedback import excerpt
 from judge.report.markdown import render_markdown
 from judge.report.text import render_text
+from judge.report.verdicts import rerank
 from judge.report.wording import before_merging
+from judge.settings.ranking import RankSettings
 from judge.types.facts import Fact
 from judge.types.runs import Case, Outcome
 from judge.types.verdict import InputRow, Note, Option, Question
@@ -51,7 +53,15 @@ def test_a_winner_that_changes_an_old_test_is_given_the_answer_that_confirms_it(
 
     asked = (question("rival", "diff"), question("base", None))
     needs = before_merging(replace(verdict, ranking=(best, *verdict.ranking[1:]), questions=asked))
-    assert "If that change is right, say so with `/judge answer base new`." in needs
+    assert "If it is right to change `test_old`, say so: `/judge answer base new`." in needs
+
+
+def test_the_gate_names_the_cause_of_a_cap_and_not_a_hold():
+    verdict = samples.usual()
+    miss = Fact("misses-example", values={"test": "f(1)", "kind": "example", "author": ""})
+    row = replace(verdict.ranking[0], cap=60, summary="Removes a test", facts=(Fact("removes-test"), miss))
+    (ranked,) = rerank(replace(verdict, ranking=(row,)), RankSettings(min_score=70)).ranking
+    assert "Capped at 60: still fails the issue's example `f(1)`" in ranked.gate_reason
 
 
 def test_the_question_that_tells_the_first_two_apart_leads():

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from judge.policy import POLICY
 from judge.prose import code, headed, name
 from judge.ranking.decision import rank
 from judge.ranking.saved import scoresheet_of
 from judge.report.agreement import agreement, explanation
+from judge.report.facts import sentence
 from judge.report.justification import justify
 from judge.report.suite_size import tests_run
 from judge.settings.ranking import RankSettings
@@ -38,6 +40,14 @@ def rerank(verdict: Verdict, settings: RankSettings, *, overrides: Sequence[Over
     return replace(ranked, judge_version=verdict.judge_version)
 
 
+def _why_capped(row: RankedScorecard) -> str:
+    """The summary may be about a hold, which caps nothing."""
+    cause = next((fact for fact in row.facts if POLICY[fact.id].caps), None)
+    if cause and any(POLICY[fact.id].holds or POLICY[fact.id].demotes for fact in row.facts):
+        return f"{sentence(cause)}."
+    return headed(f"Capped at {row.cap:g}", row.summary)
+
+
 def _gate_reason(row: RankedScorecard) -> str:
     if row.gate_cause is None:
         return ""
@@ -48,7 +58,7 @@ def _gate_reason(row: RankedScorecard) -> str:
         "not-judged": lambda: headed("Could not be judged", row.summary),
         "accepted": lambda: f"Accepted by {code(values['by'], 40)}: {code(values['reason'], 80)}.",
         "not-eligible": lambda: headed(row.standing.capitalize(), row.summary),
-        "capped": lambda: f"{too_low} {headed(f'Capped at {row.cap:g}', row.summary)}",
+        "capped": lambda: f"{too_low} {_why_capped(row)}",
         "below-minimum": lambda: (
             f"{too_low} It loses most on {values['weakest'].replace('_', ' ')} "
             f"({row.dimensions[values['weakest']].score:.1f} of 5)."

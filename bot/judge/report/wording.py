@@ -84,12 +84,13 @@ def obstacles(verdict: Verdict) -> list[str]:
 
 def _way_to_confirm(row: RankedScorecard, verdict: Verdict) -> str:
     """The answer that says that an old test is rightly changed."""
-    changed = {case.id for fact in row.facts if fact.id == "changes-expectation" for case in fact.tests}
+    changed = {case.id: case for fact in row.facts if fact.id == "changes-expectation" for case in fact.tests}
     for question in verdict.questions:
         own = next((option for option in question.options if row.label in option.candidates), None)
         stands = (each for each in question.options if each.id == AS_WRITTEN and each.patch is None)
-        if own and any(changed.intersection(each.tests) for each in stands if each is not own):
-            return f"If that change is right, say so with {reply(verdict, question.id, own.id)}."
+        cases = [changed[test] for each in stands if each is not own for test in each.tests if test in changed]
+        if own and cases:
+            return f"If it is right to change {test_names(cases, 1)}, say so: {reply(verdict, question.id, own.id)}."
     return ""
 
 
