@@ -182,7 +182,7 @@ def test_the_value_under_its_own_heading_is_the_wanted_one_and_proof_can_be_requ
         "wrong": {"money.py": FLOOR.replace(":02", ":0<2")},
         "noop": {"money.py": "# Cents.\n" + BASE["money.py"]},
     }
-    rivals["right"] = {"money.py": FLOOR}
+    rivals["right"] = {"money.py": FLOOR.replace("    return", '    print("DEBUG")\n    return')}
     verdict = contest(repo, rivals, base=BASE, issue=issue)
     assert [row.label for row in verdict.ranking if row.gate] == ["right"] and not verdict.questions
     assert (verdict.inputs[0].wanted, verdict.inputs[0].outcomes["wrong"]) == ("`'1.05'`", "`'1.50'`")

@@ -23,7 +23,10 @@ def _about(id: str, test: SharedTest, **values: object) -> Fact:
 
 def _cap(candidate: CandidateEvidence, results: Results) -> Fact | None:
     label, proofs = candidate.label, results.proofs(candidate.label)
+    # A test that only the keepers of an outdated test pass may pin the old behaviour too.
+    allies = [changers for changers in outdated_tests(results).values() if label in changers]
     misses = [each for each in results.misses(label) if each.shows_change]
+    misses = [each for each in misses if not each.test.author or all(each.passers & changers for changers in allies)]
     if stated := next((each for each in misses if each.test.exact), None):
         return _about("misses-example", stated.test)
     if miss := next((each for each in misses if each.confirmed and not AUTHORITY[each.test.kind].maintainer), None):

@@ -34,7 +34,7 @@ async function outcome(source) {
   console.log = (...values) => printed.push(values.map((each) => (typeof each === "string" ? each : show(each))).join(" "));
   try {
     const value = await runInThisContext(source, { timeout: 5000 });
-    return { output: [...printed, ...(value === undefined ? [] : [show(value)])].join("\n").slice(0, 2000) };
+    return { output: (value === undefined ? printed.join("\n") : show(value)).slice(0, 2000) };
   } catch (error) {
     return { raised: String(error?.name ?? "Error"), output: String(error?.message ?? error).slice(0, 2000) };
   }

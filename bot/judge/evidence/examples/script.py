@@ -78,7 +78,7 @@ def execute(source: str, scope: dict[str, Any]) -> str:
         if len(body) == 1 and isinstance(body[0], ast.Expr):
             value = eval(compile(ast.Expression(body[0].value), "<issue>", "eval"), scope)
             if value is not None:
-                print(repr(value))
+                return repr(value)  # what it prints on the way, such as a debug line, is not its result
         else:
             exec(compile(source, "<issue>", "exec"), scope)
     return output.getvalue()
