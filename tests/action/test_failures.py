@@ -101,7 +101,7 @@ def test_a_crash_turns_green_into_error_and_its_text_stays_text(hub, act, meanwh
 
 def test_a_cancelled_run_leaves_nothing_pending(hub, tmp_path):
     three_rivals(hub)
-    inputs = {"sandbox": "bubblewrap", "setup": "sleep 600", "test": "true", "min_score": 70}
+    inputs = {"sandbox": "bubblewrap", "setup": "sleep 150", "test": "true", "min_score": 70}
     environment = os.environ | prepare(hub, tmp_path, events.pull_request(hub, 2), inputs)
     command = [sys.executable, "-m", "judge.cli", "action"]
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:

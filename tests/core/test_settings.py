@@ -83,6 +83,8 @@ SERVICE = st.fixed_dictionaries(
     {"image": WORD}, optional={"env": st.dictionaries(WORD, SHELL), "ready": SHELL, "port": st.just("5432")}
 )
 TYPED = {
+    "search": "0",
+    "require-proof": "true",
     **dict.fromkeys(("setup", "test", "test-some"), SHELL),
     **dict.fromkeys(("image", "container-network"), WORD),
     **dict.fromkeys(("timeout", "setup-timeout", "min-score", "llm-timeout"), NUMBER),

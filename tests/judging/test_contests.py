@@ -41,7 +41,7 @@ def test_a_rivals_test_exposes_a_near_miss_and_two_fixes_cap_it(repo):
     assert (found["miss"].standing, found["miss"].composite, found["miss"].gate) == ("eligible", 60, False)
     assert "test_three_parts" in found["miss"].dimensions["edge_cases"].rationale
     assert found["noop"].gate is False
-    assert found["regression"].summary.startswith("Breaks `test_rejects_words`: `Failed: DID NOT RAISE")
+    assert found["regression"].summary.startswith("Breaks `test_rejects_words`: `DID NOT RAISE")
     assert found["regression"].tests_passed == 3
     assert "unproven" not in found["other"].flags
     assert verdict.confidence == "likely"  # nothing tells `good` from `other`

@@ -14,7 +14,7 @@ def with_leader_in_full(pipeline: Pipeline, gather: Gather, verdict_of: Callable
     """Under `suite: affected` the leader runs the whole suite. If it fails the rest, the next one does, and so on."""
     evidence, scope = gather(), pipeline.planners[0].scope
     while scope is not None:
-        first = verdict_of(evidence).best
+        first = verdict_of(evidence).recommended
         if not any(each.found("ran-affected") for each in evidence.candidates if each.label == first):
             break
         scope.in_full.add(str(first))

@@ -2,8 +2,8 @@
 
 import logging
 import posixpath
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from textwrap import indent
 
@@ -22,6 +22,14 @@ from judge.version import __version__
 _logger = logging.getLogger(__name__)
 _LOG_CHARACTERS = 6000
 _MAX_RECORD_BYTES = 4 * 1024 * 1024
+
+
+def _as_completed(futures: Iterable[Future[Run]]) -> Iterator[Future[Run]]:
+    """Wakes now and then: a signal that another thread received is acted on only when this one runs."""
+    pending = set(futures)
+    while pending:
+        done, pending = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
+        yield from done
 
 
 def _cases(completed: Completed) -> tuple[Case, ...] | None:
@@ -115,7 +123,7 @@ class Executor:
         pool = ThreadPoolExecutor(self._jobs)
         try:
             futures = {pool.submit(self._run, joined(batch)): batch for batch in groups}
-            for future in as_completed(futures):
+            for future in _as_completed(futures):
                 batch, whole = futures[future], future.result()
                 for spec in batch:
                     run = whole if len(batch) == 1 else share_of(whole, spec)
