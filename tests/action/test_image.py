@@ -53,6 +53,7 @@ def test_three_rivals_in_sibling_containers_then_a_push(hub, image, tmp_path):
     os.chown(checkout.path, owner, -1)
     isolated = f"! env | grep -q -e {hub.token[:8]}'[a-z]' -e ^INPUT_ && test ! -e /github -a ! -e /var/run/docker.sock"
     inputs = {
+        "search": 0,
         "image": pytest_image(),
         "container_network": engine()["JUDGE_TEST_NETWORK"],
         "setup": isolated,

@@ -83,8 +83,8 @@ SERVICE = st.fixed_dictionaries(
     {"image": WORD}, optional={"env": st.dictionaries(WORD, SHELL), "ready": SHELL, "port": st.just("5432")}
 )
 TYPED = {
-    "search": "0",
-    "require-proof": "true",
+    "search": st.sampled_from(["0", "5"]),
+    "require-proof": st.sampled_from(["true", "false"]),
     **dict.fromkeys(("setup", "test", "test-some"), SHELL),
     **dict.fromkeys(("image", "container-network"), WORD),
     **dict.fromkeys(("timeout", "setup-timeout", "min-score", "llm-timeout"), NUMBER),
