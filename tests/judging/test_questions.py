@@ -142,6 +142,7 @@ def test_a_shared_crash_waits_and_litter_loses_to_its_clean_twin(repo):
     assert [(row.label, row.gate_state) for row in verdict.ranking] == [
         *[("sound", "success"), ("messy", "success"), ("crash", "pending"), ("same-crash", "pending")]
     ]
+    assert rows(verdict)["sound"].summary == "Passes its own `test_zero`, unlike 2 rivals"
     assert rows(verdict)["messy"].change.litter == ("FIX_SUMMARY.md", "money.py:2")
     assert verdict.inputs[0].outcomes["crash"] == "raises `IndexError` at `money.py:2`"
     note = rows(verdict)["crash"].feedback

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from judge.policy import POLICY, standing_of
-from judge.prose import code, name, names, place
+from judge.prose import code, count, name, names, place
 from judge.report import reasons
 from judge.report.differences import input_rows, question
 from judge.report.facts import raises, sentence
@@ -107,7 +107,7 @@ def _summary(card: Scorecard, candidate: CandidateEvidence, results: Results) ->
         return "Breaks nothing; changes no code"
     if telling := max((t for t in results.telling if label in t.passers), key=lambda t: len(t.failers), default=None):
         verb = "Changes" if telling.test.open_ended else "Passes"
-        return f"{verb} {named(telling, label)}, unlike {names(telling.failers)}"
+        return f"{verb} {named(telling, label)}, unlike {count(len(telling.failers), 'rival')}"
     alike = [each for each in results.trusted if each != label and results.behaves_as(each) == card.behaves_as]
     proofs = results.proofs(label)
     if alike:

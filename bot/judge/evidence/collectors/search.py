@@ -34,11 +34,21 @@ from judge.types.runs import overlay_digest
 
 _MOST_AUTHORS, _MOST_BASE_FILES, _MOST_BASE_TESTS, _MOST_KEPT = 8, 3, 5, 6
 _BASE = ""
-_VALUE = re.compile(r""" "([^"\\\n]{1,60})" | '([^'\\\n]{1,60})' | (?<![\w.])(-?\d{1,4})(?![\w.]) """, re.VERBOSE)
+_LONGEST_VALUE = 60
+# Empty and escaped strings match too, or their closing quote would open the next. An apostrophe opens none.
+_VALUE = re.compile(
+    r"""(?<!\w) [bfru]{0,2} (["']) ((?: \\. | (?!\1)[^\\\n] ){0,400}) \1 | (?<![\w.]) (-?\d{1,4}) (?![\w.])""",
+    re.VERBOSE,
+)
 
 
 def values_in(text: str) -> list[Literal]:
-    found = (int(number) if number else one or other for one, other, number in _VALUE.findall(text))
+    """The numbers and the short, plain strings in code or prose."""
+    found = (
+        int(number) if number else string
+        for _, string, number in _VALUE.findall(text)
+        if number or (0 < len(string) <= _LONGEST_VALUE and "\\" not in string)
+    )
     return list(dict.fromkeys(found))
 
 
