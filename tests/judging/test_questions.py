@@ -156,6 +156,7 @@ def test_a_lone_candidates_crash_on_a_varied_input_is_shown_and_shuts_no_gate(re
     verdict = contest(repo, {"lone": {"money.py": crash}}, base=BASE, search=4)
     (row,) = verdict.ranking
     assert row.gate and "crash-on-varied-input" in ids(row) and "`show(0)`" in verdict.questions[0].text
+    assert re.search(r"The search tried \d varied inputs", render_markdown(verdict))
 
 
 def test_where_the_issue_changes_a_tested_behaviour_the_half_fix_does_not_win(repo):

@@ -208,7 +208,6 @@ def procedure(entry: Procedure) -> str:
     """What ran, and where."""
     ran = [count(entry.base_passed + entry.base_failed, "existing test")] * bool(entry.base_passed + entry.base_failed)
     ran += [count(entry.new_tests, "new test")] * bool(entry.new_tests)
-    ran += [count(entry.varied_inputs, "varied input")] * bool(entry.varied_inputs)
     where = _SANDBOXES.get(entry.sandbox, f"in {code(entry.sandbox)}")
     image = f" of {code(entry.image)}" if entry.image and entry.sandbox == "container" else ""
     network = "" if entry.sandbox == "process" else " with the network" if entry.network else " with no network"
@@ -217,4 +216,6 @@ def procedure(entry: Procedure) -> str:
     if entry.base_failed:
         verb = "fails on the base and counts" if entry.base_failed == 1 else "fail on the base and count"
         sentence += f" {entry.base_failed:,} already {verb} against nobody."
+    if entry.varied_inputs:
+        sentence += f" The search tried {count(entry.varied_inputs, 'varied input')}."
     return sentence
