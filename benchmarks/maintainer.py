@@ -29,11 +29,12 @@ def _passes(made: dict, gold: str, option: Option) -> bool:
         if subprocess.run(["git", "apply", "-C2"], input=patch, text=True, cwd=tree, capture_output=True).returncode:
             raise SystemExit(f"A patch does not apply in {tree}:\n{patch}")
     files = " ".join(re.findall(r"(?m)^\+\+\+ b/(\S+)", option.patch or ""))
-    with tempfile.TemporaryDirectory() as scratch, suppress(subprocess.TimeoutExpired, OSError, ReportError):
+    with tempfile.TemporaryDirectory() as scratch, suppress(OSError, ReportError):
         report = Path(scratch, "report.xml")
         variables = {"PATH": search_path(made), "JUNIT_XML": str(report), "JUDGE_TEST_FILES": files}
-        options = {"cwd": tree, "env": os.environ | variables, "capture_output": True, "timeout": MOST_SECONDS}
-        subprocess.run(["sh", "-c", made["test_command"]], check=False, **options)
+        # `timeout` ends the shell's children too.
+        command = ["timeout", "--signal=KILL", str(MOST_SECONDS), "sh", "-c", made["test_command"]]
+        subprocess.run(command, cwd=tree, env=os.environ | variables, capture_output=True, check=False)
         passed = {case.id for case in read_cases([report.read_bytes()]) if case.outcome is Outcome.PASSED}
         return passed.issuperset(option.tests)
     return False

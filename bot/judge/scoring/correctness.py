@@ -18,7 +18,7 @@ COST_UNPROVEN = 0.5  # where something shows that behaviour should change
 COST_OF_A_REWRITE, MOST_FOR_REWRITES = 0.2, 1.5  # each changed expectation may be a regression
 COST_OF_DISSENT = 1.0  # for sharing nothing with any rival, where another does
 COST_OF_A_CRASH, COST_OF_A_VARIED_CRASH = 1.0, 0.1
-COST_UNTESTED = 0.1  # for having no test that shows its fix, where a rival has
+COST_UNTESTED = 0.02  # for having no test that shows its fix, where a rival has: enough to decide between twins
 COST_OF_A_REPAIR = 0.3  # so that the bet goes to a candidate that needs none, other things being equal
 
 
