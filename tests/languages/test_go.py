@@ -105,7 +105,7 @@ def test_a_workspace_with_no_root_module_and_the_exit_code(tmp_path):
         files |= {f"{module}/calc.go": SOURCE, f"{module}/calc_test.go": OLD}
     scripts = scripts_of(GO, files)
     status, cases, _ = execute(GO, tmp_path, files, scripts.whole)
-    assert status == 0 and [case.file for case in cases.values()] == ["./a/", "./tools/b/"]
+    assert status == 0 and sorted(case.file for case in cases.values()) == ["./a/", "./tools/b/"]
     assert list(run(GO, tmp_path, files, scripts.some, ["tools/b/calc_test.go"])) == ["example.test/tools/b::TestOld"]
     # No test fails, and no package is built, yet `go test` fails.
     assert execute(GO, tmp_path, files | {"a/go.mod": "modul a"}, scripts.whole)[0] == 1
