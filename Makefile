@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.demo
 	$(BIN)/python examples/demo/contest.py
 
+# Many tests start the judge. Where Python may not save bytecode, each start would compile it again.
 test: lint
+	$(BIN)/python -m compileall -q bot
 	$(BIN)/pytest -q -n 2 --dist loadscope -m "not model" $(PYTEST_FLAGS)
 
 test-model: .venv/.dev

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import durations as d
-from tests.support.repos import Repo, run_judge
+from tests.support.repos import PYTEST, Repo, run_judge
 
 ROOT = Path(__file__).parents[2]
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -52,13 +52,13 @@ def test_an_installed_copy_works_outside_the_checkout(rivals, tmp_path, source):
     # Without `site`, the editable install is out of sight, and only its dependencies are lent.
     folders = [str(tmp_path / "lib"), *site.getsitepackages()]
     start = f"import sys; sys.path += {folders}; import judge.cli.main as m; m.run()"
-    words = ["branches", "--repo", rivals.path, "--test", "pytest", "--format", "markdown", "good"]
+    words = ["branches", "--repo", rivals.path, "--test", PYTEST, "--format", "markdown", "good"]
     assert "**`good` can be merged" in run(sys.executable, "-I", "-S", "-c", start, *words)
 
 
 def test_exit_codes_and_streams(rivals, tmp_path):
     rivals.branch("empty", {})
-    words = ["branches", "--repo", rivals.path, "--test", "pytest", "--cache-dir", tmp_path / "cache", "--json"]
+    words = ["branches", "--repo", rivals.path, "--test", PYTEST, "--cache-dir", tmp_path / "cache", "--json"]
     judged = run_judge(*words, "empty")
     assert (judged.returncode, json.loads(judged.stdout)["ranking"][0]["gate"]) == (0, None)
     assert "Ran the base's tests" in judged.stderr
@@ -74,7 +74,7 @@ def test_a_secret_that_was_found_is_never_repeated(tmp_path):
     repo.branch("crashes", {d.CODE: d.source(d.FIX, f'raise SystemError("{secret}")\n')})
     named = f'\n\n@pytest.mark.parametrize("key", ["{secret}"])\ndef test_key(key):\n    assert not key\n'
     repo.branch("names-it", {d.SUITE: d.TESTS + named})
-    done = run_judge("branches", "--repo", repo.path, "--test", "pytest", "--json", "crashes", "names-it")
+    done = run_judge("branches", "--repo", repo.path, "--test", PYTEST, "--json", "crashes", "names-it")
     assert done.stdout.count("looks like a GitHub token") >= 2
     assert secret[4:24] not in done.stdout + done.stderr
 
@@ -84,7 +84,7 @@ def test_cancelling_leaves_nothing_behind(rivals, tmp_path, how):
     rivals.branch("hangs", {d.CODE: d.source("while True:\n    pass")})
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    command = [Path(sys.executable).with_name("judge"), "branches", "--repo", rivals.path, "--test", "pytest"]
+    command = [Path(sys.executable).with_name("judge"), "branches", "--repo", rivals.path, "--test", PYTEST]
     env = os.environ | {"PATH": PATH, "TMPDIR": str(scratch)}
     command = ["env", "--default-signal=HUP", *command, "hangs", "good"]  # the tests may run under `nohup`
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:

@@ -11,7 +11,7 @@ from judge.report import init
 from judge.sources.branches import local_candidates
 from judge.sources.contest import build_contest
 from judge.types.contest import Subject
-from tests.support.repos import run_judge
+from tests.support.repos import PYTEST, run_judge
 
 SHOP = {
     "shop/__init__.py": "",
@@ -22,7 +22,6 @@ SHOP = {
     "tests/test_rest.py": "".join(f"def test_{n}():\n    assert {n} < 8\n" for n in range(8)),
     "lint.sh": "! grep -n draft shop/*.py\n",
 }
-PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q"  # the judge's own plug-ins are slow to start
 FLAGS = ("--suite", "affected", "--search", "0", "--min-score", "0", "--test", f"sh lint.sh && {PYTEST}")
 
 

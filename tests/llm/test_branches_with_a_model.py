@@ -1,6 +1,7 @@
 """The whole path: real branches, a real sandbox, and the stand-in as the model."""
 
 from tests.support.model_server import answer
+from tests.support.repos import PYTEST
 
 HEADER = "from sizes import size\n\n\n"
 PROPOSED = f"```python\n{HEADER}def test_negative():\n    assert size(-2) == 2\n```"
@@ -18,7 +19,7 @@ def test_the_models_test_is_verified_in_the_sandbox_and_leaves_the_gate_alone(re
     server.script = lambda question: answer("A") if question.is_comparison else PROPOSED
 
     verdict = repo.verdict(
-        *("--issue-file", tmp_path / "issue.md", "--test", "pytest -q", "--min-score", "70"),
+        *("--issue-file", tmp_path / "issue.md", "--test", PYTEST, "--min-score", "70"),
         *("--llm-url", server.url, "--llm-model", "small", "agent/wrong", "agent/right"),
         env={"JUDGE_LLM_KEY": "sk-not-a-real-key"},
     )

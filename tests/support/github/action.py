@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from judge.cli import action
+from tests.support.repos import PYTEST
 
 BUG = '''
     """Limits."""
@@ -43,7 +44,7 @@ BASE = {"limits.py": BUG, "test_limits.py": TESTS}
 GOOD = {"limits.py": BUG.replace("min(value, high)", "max(low, min(value, high))"), "test_below.py": PROOF}
 ALSO_GOOD = {"limits.py": BUG.replace("min(value, high)", "low if value < low else high if value > high else value")}
 BREAKS = {"limits.py": BUG.replace("min(value, high)", "max(low, value)")}
-TEST = "python3 -m pytest -q -p no:cacheprovider"
+TEST = f"{PYTEST} -p no:cacheprovider"
 
 
 def three_rivals(world):
