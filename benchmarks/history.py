@@ -19,10 +19,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from judge.analysis.logs import cause_in
 from judge.languages import LANGUAGES, role_of
 from judge.languages.protocol import ProjectFiles
 from judge.languages.python import Python
+from judge.logs import cause_in
 from judge.types.contest import Role
 
 BASE, REAL, TESTS_ONLY = "history-base", "real", "tests-only"

@@ -30,6 +30,7 @@ class Pipeline:
     runs: dict[str, Run] = field(default_factory=dict)
     specs: dict[str, RunSpec] = field(default_factory=dict)
     analyse: Callable[[Sequence[Sequence[FileChange]]], list[Analysis]] = analyse
+    known: Sequence[Fact] = ()
 
     @cached_property
     def _analyses(self) -> list[Analysis]:
@@ -56,7 +57,7 @@ class Pipeline:
 
     def evidence(self, sandbox: Callable[[], str], network: bool) -> Evidence:
         analyses = self._analyses
-        return assemble(self.contest, self.gather(), analyses, sandbox(), network)
+        return assemble(self.contest, self.gather(), analyses, sandbox(), network, self.known)
 
     def example_tests(self) -> list[tuple[str, str]]:
         """The path and text of a test file in each project, for a model to imitate."""

@@ -7,7 +7,6 @@ from judge.evidence.base_files import BaseFiles
 from judge.evidence.context import Wishes
 from judge.evidence.planner import Planner
 from judge.policy import POLICY
-from judge.report.facts import SENTENCES
 from judge.types.contest import Contest, FileChange, MergedCandidate, Subject
 from judge.types.facts import Fact
 from judge.types.runs import Case, Outcome, Run, Step, Suite, written
@@ -15,9 +14,9 @@ from judge.types.runs import Case, Outcome, Run, Step, Suite, written
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_policy_the_sentences_and_the_manual_name_the_same_facts():
+def test_the_policy_and_the_manual_name_the_same_facts():
     manual = re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/findings.md").read_text("utf-8"))
-    assert sorted(POLICY) == sorted(SENTENCES) == sorted(manual)
+    assert sorted(POLICY) == sorted(manual)
 
 
 def test_collectors_read_recorded_runs():

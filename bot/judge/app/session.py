@@ -36,6 +36,7 @@ from judge.settings import Settings, apply
 from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
 from judge.types.contest import Contest
 from judge.types.evidence import Evidence
+from judge.types.facts import Fact
 from judge.types.runs import Suite
 from judge.types.verdict import ModelReview, Override, Verdict
 
@@ -181,8 +182,9 @@ def judge_contest(
     overrides: Sequence[Override] = (),
     shards: Sequence[Path] | None = None,
     keep: Callable[[Evidence], None] | None = None,
+    known: Sequence[Fact] = (),
 ) -> Verdict:
-    """With `shards`, nothing runs. `keep` is handed the evidence."""
+    """With `shards`, nothing runs. `keep` is handed the evidence. `known` holds facts that need no run."""
     model = open_model(settings)
     with ExitStack() as stack:
         if shards is None:
@@ -195,6 +197,7 @@ def judge_contest(
             gather: Callable[[], Evidence] = partial(pipeline.evidence, session.sandbox_name, settings.test_network)
         else:
             pipeline, gather = _from_shards(contest, repository, settings, prefer_container, shards)
+        pipeline.known = known
         verdict_of = partial(_verdict, settings=settings, overrides=overrides)
         evidence, review = with_leader_in_full(pipeline, gather, partial(verdict_of, review=None)), None
         if model:

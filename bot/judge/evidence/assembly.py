@@ -13,7 +13,7 @@ from judge.evidence.summary import summary_of
 from judge.types.analysis import Analysis
 from judge.types.contest import Contest, MergedCandidate
 from judge.types.differences import Difference
-from judge.types.evidence import CandidateEvidence, Counts, Evidence, SharedTest
+from judge.types.evidence import CandidateEvidence, Counts, Evidence, Observation, SharedTest
 from judge.types.facts import Fact
 from judge.types.runs import Outcome
 from judge.types.verdict import Procedure, SpareTests
@@ -29,9 +29,9 @@ def _total(counts: Sequence[Counts]) -> Counts:
 
 
 def _candidate(
-    contest: Contest, merged: MergedCandidate, plans: Sequence[Plan], analysis: Analysis
+    contest: Contest, merged: MergedCandidate, observations: Sequence[Observation], analysis: Analysis
 ) -> CandidateEvidence:
-    seen = (each for plan in plans for each in plan.observations if isinstance(each, Fact | Counts))
+    seen = (each for each in observations if isinstance(each, Fact | Counts))
     own = [each for each in seen if each.candidate == merged.label]
     counts = _total([each for each in own if isinstance(each, Counts)])
     facts = [each for each in own if isinstance(each, Fact)]
@@ -39,6 +39,9 @@ def _candidate(
         facts.append(Fact("cannot-merge", values={"reason": merged.problem}))
     elif not merged.changes:
         facts.append(Fact("changes-nothing"))
+    if merged.conflicts:
+        facts.append(Fact("conflicts", values={"files": merged.conflicts}))
+    facts += analysis.facts
     return CandidateEvidence(
         label=merged.label,
         origin=merged.origin,
@@ -71,9 +74,14 @@ def _procedures(plans: Sequence[Plan], sandbox: str, network: bool) -> Iterator[
 
 
 def assemble(
-    contest: Contest, plans: Sequence[Plan], analyses: Sequence[Analysis], sandbox: str, network: bool
+    contest: Contest,
+    plans: Sequence[Plan],
+    analyses: Sequence[Analysis],
+    sandbox: str,
+    network: bool,
+    known: Sequence[Fact] = (),
 ) -> Evidence:
-    observations = [each for plan in plans for each in plan.observations]
+    observations = [*known, *(each for plan in plans for each in plan.observations)]
     facts = [each for each in observations if isinstance(each, Fact) and not each.candidate]
     missing = contest.missing[:_MOST_MISSING]
     facts += [Fact("missing-content", path=each.path, values={"reason": each.reason}) for each in missing]
@@ -81,7 +89,8 @@ def assemble(
         title=contest.title,
         subject=contest.subject,
         candidates=tuple(
-            _candidate(contest, p, plans, analysis) for p, analysis in zip(contest.candidates, analyses, strict=True)
+            _candidate(contest, p, observations, analysis)
+            for p, analysis in zip(contest.candidates, analyses, strict=True)
         ),
         tests=tuple(each for each in observations if isinstance(each, SharedTest)),
         facts=(*facts, *[Fact("no-sandbox")] * (sandbox == "process")),

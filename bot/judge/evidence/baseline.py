@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from judge.analysis.logs import cause_in
 from judge.evidence.base_files import BaseFiles, by_class, locate, reported_from
 from judge.evidence.cases import breakdown, failed, family, passed
 from judge.evidence.runs import Runs
+from judge.logs import cause_in
 from judge.types.facts import Fact
 from judge.types.runs import Case, Outcome, Run
 

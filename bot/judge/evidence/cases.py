@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from judge.analysis.logs import cause_in
 from judge.languages import family_of
+from judge.logs import cause_in
 from judge.types.facts import Fact
 from judge.types.runs import Case, Outcome, Run
 

@@ -22,7 +22,7 @@ _MOST_TO_ASK_ABOUT = 500
 
 @dataclass
 class Doubt(Exception):
-    """Why the whole suite must run. `judge.report.facts` has a clause for each `why`."""
+    """Why the whole suite must run. `judge.policy.suite_size` has a clause for each `why`."""
 
     why: str
     path: str = ""

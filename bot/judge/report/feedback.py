@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judge.policy import POLICY
+from judge.policy import POLICY, sentence
 from judge.prose import code, listing
 from judge.report.differences import outcome, seems_outdated, subject, wanted
 from judge.report.escaping import fenced, markdown
-from judge.report.facts import sentence
 from judge.scoring.answers import answers_in
 from judge.scoring.results import Results
 from judge.types.differences import Difference

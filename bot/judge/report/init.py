@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from judge.analysis.logs import cause_in, lacks_network
 from judge.evidence.baseline import Baseline
 from judge.evidence.cases import failed
 from judge.languages import language_of, role_of
+from judge.logs import cause_in, lacks_network
+from judge.policy import sentence
+from judge.policy.phrases import test_names
 from judge.prose import code, count, listing
-from judge.report.facts import sentence, test_names
 from judge.report.text import wrap
 from judge.settings import Settings
 from judge.types.contest import Contest, Role

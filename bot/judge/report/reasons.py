@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from judge.policy.trials import test_name
 from judge.prose import capitalised, code, count, listing, names, place
-from judge.report.facts import test_name
 from judge.scoring import static
 from judge.scoring.edge_cases import edge_tests
 from judge.scoring.old_tests import EXPECTATIONS

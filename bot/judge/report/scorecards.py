@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from judge.policy import POLICY, standing_of
+from judge.policy import POLICY, sentence, standing_of
+from judge.policy.trials import raises
 from judge.prose import code, count, name, names, place
 from judge.report import reasons
 from judge.report.differences import input_rows, question
-from judge.report.facts import raises, sentence
 from judge.report.feedback import feedback
 from judge.report.reasons import named
 from judge.scoring.old_tests import EXPECTATIONS

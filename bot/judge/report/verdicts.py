@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from judge.policy import POLICY
+from judge.policy import POLICY, sentence
+from judge.policy.suite_size import tests_run
 from judge.prose import code, headed, name
 from judge.ranking.decision import rank
 from judge.ranking.saved import scoresheet_of
 from judge.report.agreement import agreement, explanation
-from judge.report.facts import sentence
 from judge.report.justification import justify
-from judge.report.suite_size import tests_run
 from judge.settings.ranking import RankSettings
 from judge.types.verdict import ModelReview, Override, RankedScorecard, Scoresheet, Standing, Verdict
 

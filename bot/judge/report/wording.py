@@ -1,9 +1,9 @@
 """The sentences and figures that both reports share."""
 
 from judge.answers import AS_WRITTEN
+from judge.policy.phrases import test_names
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.gate import holds
-from judge.report.facts import test_names
 from judge.types.verdict import Override, Procedure, RankedScorecard, Standing, Verdict
 
 _CONFIDENCE = {

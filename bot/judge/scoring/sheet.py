@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from judge.policy import CAP, POLICY, standing_of
+from judge.policy import POLICY, standing_of
+from judge.policy.rules import CAP
 from judge.scoring import static
 from judge.scoring.answers import with_answers
 from judge.scoring.confidence import confidence_in

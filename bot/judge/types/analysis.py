@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from judge.types.facts import Fact
+
 Severity = Literal["low", "medium", "high"]
 
 
@@ -37,3 +39,4 @@ class Analysis:
     analysed: dict[str, tuple[str, ...]]
     unreadable: tuple[str, ...] = ()  # source that an analyser should have read and could not, unlike the base's
     source_lines: int = 0  # source lines added and removed
+    facts: tuple[Fact, ...] = ()

@@ -68,6 +68,7 @@ class Origin:
     url: str = ""
     found_by: tuple[str, ...] = ()
     approved_by: str = ""  # someone with write access who approved this very commit
+    opened_at: str = ""  # ISO 8601, UTC: when the pull request was opened, or the branch's first commit was written
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +99,7 @@ class MergedCandidate:
     reverts: bool = False  # every source file goes back to a version that the base once had
     problem: str = ""
     missing: tuple[Missing, ...] = ()  # what it changes that no run can see
+    conflicts: tuple[str, ...] = ()  # files outside the source that do not merge; its code is judged all the same
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,14 @@ class Answer:
     by: str = ""
 
 
+@dataclass(frozen=True)
+class Snippet:
+    """Code that someone wants run on every version: expressions, a script or a test."""
+
+    code: str
+    language: str = ""  # "python" or "javascript"; empty for the project's own
+
+
 @dataclass(frozen=True, kw_only=True)
 class Contest:
     title: str
@@ -140,3 +150,4 @@ class Contest:
     acceptance: tuple[FileChange, ...] = ()  # the maintainer's tests; `before == after` for a path on the base
     missing: tuple[Missing, ...] = ()  # what the base's runs lack
     answers: tuple[Answer, ...] = ()
+    tries: tuple[Snippet, ...] = ()  # from `--try` and `/judge try`

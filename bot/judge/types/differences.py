@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-Source = Literal["base-test", "test", "model", "example", "script", "varied"]
+Source = Literal["base-test", "test", "acceptance", "model", "example", "try", "script", "varied"]
 Split = frozenset[frozenset[str]]  # candidates, in groups that behave alike
 
 

@@ -1,4 +1,4 @@
-"""One thing that the judge observed. `judge.policy` says what it does, and `judge.report.facts` puts it in words."""
+"""One thing that the judge observed. `judge.policy` says what it does, and puts it in words."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -135,6 +135,31 @@ class InputRow:
     on_base: str = ""
     outcomes: dict[str, str]  # by label
     as_wanted: tuple[str, ...] = ()
+    # "fix": the base gets it wrong, and some candidate gets it right. "difference": anything else.
+    shows: Literal["fix", "difference"] = "difference"
+    problem: str = ""  # why it could not run on any version
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrialRow:
+    """What each version of the code gave for one input, as plain text."""
+
+    id: str
+    input: str
+    source: Source
+    base: str | None
+    outcomes: dict[str, str]  # by label
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """Rivals that behave alike. The texts are sentences in the sense of `judge.prose`, with no full stop."""
+
+    candidates: tuple[str, ...]  # in the order of the ranking
+    lead: str
+    does: str = ""  # what it gets right
+    falls_short: str = ""  # where it does not, in values
+    copy_of: str = ""  # an earlier pull request with the lead's very change
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,6 +221,7 @@ class Scoresheet:
     inputs: tuple[InputRow, ...] = ()
     questions: tuple[Question, ...] = ()
     spare_tests: tuple[SpareTests, ...] = ()
+    trials: tuple[TrialRow, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -273,6 +299,8 @@ class Verdict:
     inputs: tuple[InputRow, ...] = ()
     questions: tuple[Question, ...] = ()
     spare_tests: SpareTests | None = None  # for the recommended candidate
+    trials: tuple[TrialRow, ...] = ()  # the inputs on which any two versions differ, and every `--try`
+    groups: tuple[Group, ...] = ()  # the best first; each judged candidate is in one
 
     @property
     def base_problem(self) -> str:

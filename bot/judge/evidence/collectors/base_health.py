@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from judge.analysis.logs import cause_in
 from judge.evidence.cases import failed
 from judge.evidence.context import Context
+from judge.logs import cause_in
 from judge.types.facts import Fact
 
 

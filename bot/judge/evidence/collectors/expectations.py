@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from judge.analysis.logs import cause_in
 from judge.evidence.base_files import Located, literals_in, locate
 from judge.evidence.base_tests import MOST_TO_LOCATE, base_tests, files_of
 from judge.evidence.candidate_files import CandidateFiles, words_in
@@ -19,6 +18,7 @@ from judge.evidence.own_tests import OwnTests, own_tests
 from judge.evidence.shape import statement_changes
 from judge.languages import lacks_name
 from judge.languages.protocol import Definition
+from judge.logs import cause_in
 from judge.policy import POLICY
 from judge.prose import name
 from judge.types.evidence import Counts

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from judge.analysis.logs import cause_in
 from judge.evidence.base_tests import TRIES_IF_FLAKY, base_tests
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import about, breakdown, failed, family, passed
@@ -11,6 +10,7 @@ from judge.evidence.context import Context, each_candidate, once, so_far
 from judge.evidence.own_tests import own_run, own_tests
 from judge.evidence.runs import again
 from judge.languages.steps import only_checks
+from judge.logs import cause_in
 from judge.prose import name
 from judge.types.evidence import Counts
 from judge.types.facts import Fact

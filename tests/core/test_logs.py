@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.analysis.logs import advice_for, cause_in
+from judge.logs import advice_for, cause_in
 
 LOGS = Path(__file__).with_name("logs")
 VERSION, DEPENDENCY, LOCK, NETWORK = "another version", "A dependency cannot", "lock file is out", "network"
