@@ -18,6 +18,7 @@ from judge.settings.running import RunSettings
 from judge.settings.sandbox import SandboxSettings
 from judge.sources.branches import commit_of, default_base, local_candidates
 from judge.sources.contest import build_contest
+from judge.sources.tries import read_tries
 from judge.types.contest import Answer, Subject
 from judge.types.evidence import Evidence
 from judge.types.verdict import Verdict
@@ -55,15 +56,19 @@ def judge_branches(
     progress: Progress,
     worktrees: bool = False,
     answers: Sequence[Answer] = (),
+    try_files: Sequence[Path] = (),
     keep: Callable[[Evidence], None] | None = None,
 ) -> tuple[Verdict, Mapping[str, str]]:
     """The verdict, and the base's templates."""
     issue = read_text(issue_file, MEGABYTE) if issue_file else ""
+    tries = read_tries(try_files)
     with open_base(checkout, base_ref, flags) as base:
         repository, settings = base.repository, base.settings
         issue_flag = ["--issue-file", issue_file.name] if issue_file else []
         same = reproduce_flags(settings, base_settings(repository, base.commit), SETTINGS)
         words = ["judge", "branches", *same, "--base", base.name, *issue_flag, *answer_flags(answers)]
+        for path in try_files:
+            words += ["--try", path.name]
         words += [*["--worktrees"] * worktrees, *dict.fromkeys(refs)]
         contest = build_contest(
             repository,
@@ -72,6 +77,7 @@ def judge_branches(
             subject=Subject(base=base.name, base_commit=base.commit, reproduce=shlex.join(words)),
             candidates=local_candidates(repository, checkout, refs, base.commit, worktrees),
             answers=answers,
+            tries=tries,
             settings=settings,
         )
         templates = base_templates(repository, base.commit)

@@ -20,6 +20,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--worktrees", action="store_true", help="judge every other worktree that differs from the base"
     )
+    parser.add_argument(
+        "--try",
+        dest="try_files",
+        metavar="FILE",
+        type=Path,
+        action="append",
+        default=[],
+        help="run this Python or JavaScript on the base and on every candidate; repeatable",
+    )
     add_answers(parser)
     add_format(parser)
     add_settings(parser, *branches.SETTINGS)
@@ -40,6 +49,7 @@ def judge_branches(
         progress=progress,
         worktrees=arguments.worktrees,
         answers=given_answers(arguments),
+        try_files=arguments.try_files,
         keep=keep,
     )
 

@@ -10,7 +10,7 @@ from judge.prose import code, listing
 from judge.settings.running import RunSettings
 from judge.sources.roles import with_roles
 from judge.sources.submodules import Submodules
-from judge.types.contest import Answer, Candidate, Contest, FileChange, MergedCandidate, Role, Subject
+from judge.types.contest import Answer, Candidate, Contest, FileChange, MergedCandidate, Role, Snippet, Subject
 
 _MOST_FILES_IN_A_REVERT = 200
 
@@ -24,6 +24,7 @@ def build_contest(
     candidates: Sequence[Candidate],
     settings: RunSettings,
     answers: Sequence[Answer] = (),
+    tries: Sequence[Snippet] = (),
 ) -> Contest:
     if len(candidates) > settings.max_candidates:
         raise InputError(
@@ -42,6 +43,7 @@ def build_contest(
         acceptance=tuple(change for entry in settings.acceptance for change in _acceptance(repository, subject, entry)),
         missing=submodules.missing,
         answers=tuple(answers),
+        tries=tuple(tries),
     )
 
 
