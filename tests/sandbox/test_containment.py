@@ -6,10 +6,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 
 import pytest
 
+from judge.sandbox.local.process import PlainProcess
+from judge.sandbox.local.sandbox import LocalSandbox
 from judge.sandbox.protocol import Job
+from judge.settings.sandbox import SandboxSettings
 from tests.support.engine import engine
 
 PROBE = """
@@ -103,10 +107,18 @@ def test_set_up_reaches_only_the_network_and_a_test_nothing(scene, workspace, re
     assert reached(space.run(Job(command="python probe.py", timeout=60))) == set()
 
 
-def test_a_test_reaches_the_network_when_that_is_granted(scene, workspace, real_kind):
+def test_a_test_reaches_the_network_when_that_is_granted_and_a_made_up_input_nothing(scene, workspace, real_kind):
     files, hidden = scene
     space = workspace(real_kind, files, hidden=hidden, test_network=True)
     assert reached(space.run(Job(command="python probe.py", timeout=60))) == with_the_network(real_kind)
+    assert reached(space.run(Job(command="python probe.py", timeout=60, made_up=True))) == set()
+
+
+@pytest.mark.parametrize(("asked_for", "runs"), [("auto", False), ("process", True)])
+def test_a_made_up_input_runs_as_a_plain_process_only_on_request(tree, tmp_path, asked_for, runs):
+    with closing(LocalSandbox(PlainProcess(), SandboxSettings(sandbox=asked_for), trusted=True)) as box:
+        box.prepare(tree(), None).run(Job(command=f"touch {tmp_path}/outside", timeout=60, made_up=True))
+    assert (tmp_path / "outside").exists() == runs
 
 
 def test_no_job_finds_another_workspaces_tree(sandbox, tree, any_kind, storage):

@@ -56,7 +56,9 @@ def test_each_run_of_the_example_has_a_fresh_database_of_its_own(workspace, serv
 def test_without_a_ready_command_the_images_port_is_awaited(workspace, server):
     service = Service(image=server, env=(("POSTGRES_PASSWORD", "test"),))
     command = "python -c 'import socket; socket.create_connection((\"localhost\", 5432))'"
-    assert workspace("container", services=(service,)).run(Job(command=command, timeout=60)).exit_code == 0
+    space = workspace("container", services=(service,))
+    assert space.run(Job(command=command, timeout=60)).exit_code == 0
+    assert "ConnectionRefusedError" in space.run(Job(command=command, timeout=60, made_up=True)).log
 
 
 def test_a_service_that_ends_is_reported_with_its_last_words(workspace, server):

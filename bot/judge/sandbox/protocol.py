@@ -31,6 +31,13 @@ class Job:
     files: Mapping[str, File | None] = field(default_factory=dict)  # None removes the path
     env: Mapping[str, str] = field(default_factory=dict)
     trusted: bool = False  # only the base's code runs, so compiler caches that it leaves may serve later jobs
+    # Nobody has seen what its input does. Whatever the settings grant, it gets no network and no services, and nothing
+    # that it writes is kept. As a plain process it runs only for someone who asked for that sandbox by name.
+    made_up: bool = False
+
+    @property
+    def leaves_caches(self) -> bool:
+        return self.trusted and not self.made_up
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +74,10 @@ class Sandbox(Protocol):
     @property
     def identity(self) -> str:
         """Changes when the toolchains, services, limits or passed variables do. Part of every cache key."""
+
+    @property
+    def runs_made_up(self) -> bool:
+        """Whether it starts a job that is `made_up`."""
 
     def share(self, folder: Path) -> str:
         """Let the jobs of later workspaces read one folder, which may be moved. Returns where they see it."""

@@ -83,6 +83,7 @@ class RunSpec:
     test_files: tuple[str, ...] = ()
     traced: tuple[str, ...] = ()  # the source files that an excerpt's tracer watches
     attempt: int = 0
+    made_up: bool = False  # an input or code in it is not the project's: varied, or from an issue or a model
     # The rest says how to run it, and is no part of the key.
     about: str = ""
     steps: tuple[str, ...] = ()  # their names, if the command is the whole test command
@@ -101,7 +102,7 @@ class RunSpec:
         suite = self.suite
         place = (suite.base_tree, suite.directory, suite.image, suite.setup, suite.prelude)
         work = (self.code_key, overlay_digest(self.overlay), self.command, self.test_files, self.traced, self.attempt)
-        return digest(place, work)
+        return digest(place, work, self.made_up)
 
 
 @dataclass(frozen=True)

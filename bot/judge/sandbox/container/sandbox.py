@@ -28,6 +28,7 @@ GRACE_SECONDS = 300  # how long a container may outlive its job's time, for copy
 
 class ContainerSandbox:
     name = "container"
+    runs_made_up = True
 
     def __init__(self, settings: SandboxSettings, trusted: bool) -> None:
         if settings.services and settings.test_network and settings.container_network == "host":
@@ -113,7 +114,7 @@ class ContainerWorkspace:
 
     def _execute(self, job: Job, *, setup: bool) -> Completed:
         engine, settings = self._engine, self._settings
-        online = setup or settings.test_network
+        online = setup or (settings.test_network and not job.made_up)
         seconds = job.timeout + GRACE_SECONDS
         with idle_container(engine, settings, self._images[-1], online=online, seconds=seconds) as container:
             given = {}
@@ -127,12 +128,13 @@ class ContainerWorkspace:
                 engine.api.start(container)
             given |= self._borrowed.variables(setup=setup)
             variables = environment.job_variables(job, given, engine.image(settings.image).path)
-            with nullcontext() if setup else services.serving(engine, settings, container, self._activity):
+            served = not (setup or job.made_up)
+            with services.serving(engine, settings, container, self._activity) if served else nullcontext():
                 execution = Execution(engine, settings, container, upload.size, Log(self._borrowed.secrets))
                 completed = execution.run(job.command, variables, job.timeout, self._activity)
             if setup and not completed.limit:
                 self._record_setup(container)
-            elif job.trusted and not completed.limit and completed.seconds >= caches.WORTH_A_SEARCH_SECONDS:
+            elif job.leaves_caches and not completed.limit and completed.seconds >= caches.WORTH_A_SEARCH_SECONDS:
                 self._keep_caches(container)
             return completed
 

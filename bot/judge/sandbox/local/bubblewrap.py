@@ -100,7 +100,7 @@ class Bubblewrap:
         return SHARED
 
     def launch(self, job: Job, copy: Path, size: int, given: Mapping[str, str], *, setup: bool) -> _Launch:
-        online = setup or self._settings.test_network
+        online = setup or (self._settings.test_network and not job.made_up)
         variables = toolchains.variables()
         arguments = [self._program, *_ISOLATION, *self._shared]
         for name, place in _WRITABLE.items():

@@ -20,7 +20,7 @@ from judge.sandbox.local import copies, toolchains
 from judge.sandbox.local.copies import apart
 from judge.sandbox.local.launcher import Launch, Launcher
 from judge.sandbox.protocol import Completed, Job, Limit
-from judge.sandbox.results import KILLED, Log, not_started
+from judge.sandbox.results import CANNOT_EXECUTE, KILLED, Log, not_started
 from judge.settings.sandbox import SandboxSettings
 
 POLL_SECONDS = 0.1
@@ -43,6 +43,10 @@ class LocalSandbox:
     @cached_property
     def identity(self) -> str:
         return environment.identity(self.name, self.settings, self.borrowed, toolchains.fingerprint())
+
+    @property
+    def runs_made_up(self) -> bool:
+        return self.name != "process" or self.settings.sandbox == "process"
 
     def share(self, folder: Path) -> str:
         with _explained(), self._activity.task():
@@ -115,10 +119,12 @@ class LocalWorkspace:
     def run(self, job: Job) -> Completed:
         if self.setup and self.setup.limit:
             return self.setup
+        if job.made_up and not self._sandbox.runs_made_up:
+            return Completed(exit_code=CANNOT_EXECUTE, seconds=0, log="A made-up input does not run without a sandbox.")
         with self._activity.task(), _explained(), self._working_copy() as copy:
             apart(mirror.restore, self._pristine, copy)
             completed = self._execute(job, copy, setup=False)
-            if job.trusted and not completed.limit:
+            if job.leaves_caches and not completed.limit:
                 with self._keeping:
                     self._size += apart(mirror.keep_caches, self._pristine, copy)
             if completed.limit:
