@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from judge.types.facts import Fact
 from judge.types.verdict import Standing
 
-CAP = 60.0
+CAP = 60.0  # the most for a patch that something ran against
+LOOK_CAP = 89.0  # the most while something is unshown or needs a look
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,7 @@ class Scorecard:
     behaves_as: str = ""  # equal for candidates that did the same on everything that ran
     change: ChangeSummary | None = None
     feedback: str = ""  # Markdown for its agent
+    crashes_for_model: bool = False  # on an input from a model, which the base handles; that only breaks a tie
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -222,6 +223,7 @@ class Scoresheet:
     questions: tuple[Question, ...] = ()
     spare_tests: tuple[SpareTests, ...] = ()
     trials: tuple[TrialRow, ...] = ()
+    groups: tuple[Group, ...] = ()  # ranking puts them in order, and names each one's lead
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -301,6 +303,7 @@ class Verdict:
     spare_tests: SpareTests | None = None  # for the recommended candidate
     trials: tuple[TrialRow, ...] = ()  # the inputs on which any two versions differ, and every `--try`
     groups: tuple[Group, ...] = ()  # the best first; each judged candidate is in one
+    undecided: bool = False  # the leaders differ on the first question, and nothing says who is right
 
     @property
     def base_problem(self) -> str:
