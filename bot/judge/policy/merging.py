@@ -10,6 +10,13 @@ FACTS: Catalogue = {
         Rule("conflicts", blocks=True),
         lambda f: f"Resolve the conflict in {quoted(f.values['files'])} first",
     ),
+    "wrong-base": (
+        Rule("wrong-base", holds=True, demotes=True),
+        lambda f: (
+            f"Has the wrong base: it brings {f.values['commits']:,} commits. "
+            "Rebase its own commits onto the base, or aim it at the branch that it started from"
+        ),
+    ),
     "changes-nothing": (FAILURE, lambda _: "Changes nothing"),
     "changes-missing-content": (
         Rule("not-run", holds=True),

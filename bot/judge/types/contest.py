@@ -100,6 +100,7 @@ class MergedCandidate:
     problem: str = ""
     missing: tuple[Missing, ...] = ()  # what it changes that no run can see
     conflicts: tuple[str, ...] = ()  # files outside the source that do not merge; its code is judged all the same
+    dragged_in: int = 0  # how many commits it brings, if so many that it must have started from another branch
 
 
 @dataclass(frozen=True)
