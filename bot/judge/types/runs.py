@@ -22,6 +22,15 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Failure:
+    """One way in which a test failed. A test with subtests can have several."""
+
+    message: str
+    line: int = 0  # the test's own line that led to it; 0 if the report does not say
+    subtest: str = ""  # where the report names it
+
+
+@dataclass(frozen=True, slots=True)
 class Case:
     """One test as a JUnit report names it. `message` is the failure's type and first line, shortened."""
 
@@ -30,6 +39,8 @@ class Case:
     outcome: Outcome
     message: str = ""
     file: str = ""
+    failures: tuple[Failure, ...] = ()
+    skipped_subtests: int = 0
 
     @property
     def id(self) -> str:
