@@ -1,12 +1,15 @@
 """The judge's sentences: our own words, with other people's text only ever inside `code spans`.
 
-Reports rely on that: they split a sentence at its backticks and escape each part for its medium.
+The spans are CommonMark's, so they can hold backticks. Reports split a sentence at them, with `CODE_SPAN`, and escape
+each part for its medium.
 """
 
 import difflib
 import re
 from collections.abc import Iterable, Sequence
+from itertools import count as count_from
 
+CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _PULL_REQUEST = re.compile(r"#[0-9]{1,10}")
 _SPACING = re.compile(r"""('[^'\n]*'|"[^"\n]*")|\s+""")  # spaces between quotes are part of a value
 
@@ -15,13 +18,40 @@ def one_line(text: str, limit: int = 120) -> str:
     """Text with no line break or control character, shortened in the middle."""
     printable = "".join(char if char.isprintable() else "\n" for char in text[: limit * 20])
     flat = _SPACING.sub(lambda found: found[1] or " ", printable).strip()
-    return flat if len(flat) <= limit else f"{flat[: limit // 2]}…{flat[-(limit - limit // 2 - 1) :]}"
+    return _shortened(flat, limit)
+
+
+def _shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-(limit - limit // 2 - 1) :]}"
 
 
 def code(text: str, limit: int = 120) -> str:
-    """Other people's text as a code span that it cannot leave."""
-    inner = one_line(text, limit).replace("`", "'")
-    return f"`{inner or '(empty)'}`"
+    """Other people's text as a code span that it cannot leave. Several lines are joined into one."""
+    return value(one_line(text, limit) if "\n" in text or "\r" in text else text, limit)
+
+
+def value(text: str, limit: int = 120) -> str:
+    """As `code`, where every character matters: a line break, like all that cannot be seen, is shown by its escape."""
+    visible = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in _shortened(text, limit))
+    return span(_shortened(visible, limit) or "(empty)")
+
+
+def span(text: str) -> str:
+    """The code span that CommonMark reads as exactly this line of text."""
+    taken = {len(run) for run in re.findall("`+", text)}
+    fence = "`" * next(length for length in count_from(1) if length not in taken)
+    needs_padding = text.startswith("`") or text.endswith("`") or _is_padded(text)
+    return f"{fence} {text} {fence}" if needs_padding else f"{fence}{text}{fence}"
+
+
+def text_of(found: re.Match[str]) -> str:
+    """What a match of `CODE_SPAN` holds."""
+    return found[2][1:-1] if _is_padded(found[2]) else found[2]
+
+
+def _is_padded(text: str) -> bool:
+    """CommonMark takes one space off each end of such a span."""
+    return text.startswith(" ") and text.endswith(" ") and bool(text.strip(" "))
 
 
 def name(label: str) -> str:

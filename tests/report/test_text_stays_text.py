@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.prose import code
+from judge.prose import code, value
 from judge.report import escaping
 from judge.report.markdown import render_markdown
 from judge.report.record import MARKER, read_record, record_comment, record_of
@@ -89,6 +89,35 @@ def test_ordinary_text_reads_as_it_was_written(text):
         assert escaping.plain(sentence) == text
 
 
+@settings(max_examples=600)
+@given(hostile.filter(lambda text: text and text.isprintable() and "##[" not in text and "agent-pr-judge" not in text))
+def test_a_value_is_shown_as_it_is(text):
+    sentence = f"Got {code(text, 1000)}."
+    paragraph = Rendered(escaping.markdown(sentence, in_table=False))
+    cell = Rendered(f"| {escaping.markdown(sentence)} |\n|---|")
+    summary = Rendered(f"<details><summary>{escaping.markup(sentence)}</summary></details>")
+    for page in (paragraph, cell, summary, Rendered(sentence)):  # a sentence in the JSON is Markdown too
+        assert page.text.strip() == f"Got {text}."
+    assert escaping.plain(sentence) == f"Got {text}."
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("'`id`'", "'`id`'"),
+        ("  indented ", "  indented "),
+        ("::1", "::1"),
+        ("<!-- a -->", "<!-- a -->"),
+        ("a\nb\n", r"a\nb\n"),
+        ("\x1b[31mred\t\xa0", r"\x1b[31mred\t\xa0"),
+        ("start" + "-" * 5000 + "end", "start" + "-" * 15 + "…" + "-" * 16 + "end"),
+    ],
+    ids=["backticks", "spaces", "colons", "html", "lines", "invisible", "long"],
+)
+def test_no_character_of_a_value_is_lost(text, shown):
+    assert Rendered(escaping.markdown(value(text, 40))).text == f"{shown}\n"
+
+
 def test_a_number_stays_a_link_but_not_after_a_closing_keyword():
     assert escaping.markdown("#1 beats #2, and (#3) fixes #4.") == "#1 beats #2, and (#3) fixes `#4.`"
 
@@ -102,10 +131,10 @@ def test_no_string_in_a_verdict_changes_the_comment(poison):
     assert set(page.tags) <= set(HARMLESS.tags)
     for tag in ("table", "tr", "td", "details", "summary", "li", "pre", "blockquote"):
         assert page.tags.count(tag) == HARMLESS.tags.count(tag), tag
-    assert len(page.comments) == body.count("<!--") == 2
+    assert len(page.comments) == body.count("<!-- agent-pr-judge") == 2
     assert read_record(body) == record_of(verdict)
     assert_nothing_active(page.prose)
-    assert_inert(body)
+    assert_inert(body.replace("\t", " "))  # a patch keeps its tabs
     assert_inert(render_text(verdict))
 
 

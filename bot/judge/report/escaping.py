@@ -4,14 +4,15 @@ import html
 import re
 from itertools import groupby
 
+from judge.prose import CODE_SPAN, span, text_of
+
 MAX_SENTENCE = 2000
 
-_CODE_SPAN = re.compile(r"`([^`]+)`")
 # GitHub links, notifies or typesets these after it has parsed the Markdown, so no escape stops it. A code span does.
 _ACTIVE = re.compile(r"[@$]|://|www\.|#\d|gh-\d|:[\w+-]+:|\b(?=\d*[a-f])[0-9a-f]{7,40}\b", re.IGNORECASE)
 _REFERENCE = re.compile(r"\(?#[0-9]{1,10}(?:'s)?[.,;:)]*")
 _CLOSING_KEYWORD = re.compile(r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[ :]*$", re.IGNORECASE)
-_INLINE_MARKUP = re.compile(r"[\\*_\[\]<>&~|]|#(?![0-9])")
+_INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>&~|]|#(?![0-9])")
 _BLOCK_MARKUP = re.compile(r"^(?:[0-9]+(?=[.)](?: |$))|(?=[-+=:]))")
 
 
@@ -19,22 +20,23 @@ def markdown(sentence: str, *, in_table: bool = True) -> str:
     """One line of Markdown. Only in a table does a `|` inside a code span need its backslash, and lose it again."""
     pipe = r"\|" if in_table else "|"
     text = "".join(
-        f"`{part.replace('|', pipe)}`" if is_code else _INLINE_MARKUP.sub(r"\\\g<0>", part)
+        span(part).replace("|", pipe) if is_code else _INLINE_MARKUP.sub(r"\\\g<0>", part)
         for is_code, part in _parts(sentence)
     )
-    return _BLOCK_MARKUP.sub(r"\g<0>\\", text)
+    return inert(_BLOCK_MARKUP.sub(r"\g<0>\\", text))
 
 
 def markup(sentence: str) -> str:
     """One line of HTML, for places where Markdown is not read, such as `<summary>`."""
-    return "".join(
+    text = "".join(
         f"<code>{html.escape(part)}</code>" if is_code else html.escape(part) for is_code, part in _parts(sentence)
     )
+    return inert(text)
 
 
 def plain(sentence: str) -> str:
     """One line for a terminal, a log or a commit status."""
-    return inert(_CODE_SPAN.sub(r"\1", _flat(sentence)).strip())
+    return inert("".join(text for _, text in _split(sentence)))
 
 
 def fenced(text: str, language: str = "", limit: int = 4000) -> str:
@@ -58,26 +60,34 @@ def _in_fence(body: str, language: str) -> str:
 
 def inert(line: str) -> str:
     """A line that holds no workflow command for the Actions runner, and nothing that could pass for our marker."""
-    return re.sub(r"^(\s*):(?=:)", r"\1: ", line).replace("##[", "## [").replace("<!--", "<! --")
+    no_command = re.sub(r"^(\s*):(?=:)", r"\1: ", line).replace("##[", "## [")
+    return re.sub(r"(?i)<!(?=-- agent-pr-judge)", "<! ", no_command)
 
 
 def _printable(text: str) -> str:
     return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 
-def _flat(sentence: str) -> str:
+def _split(sentence: str) -> list[tuple[bool, str]]:
+    """The sentence's words and what its code spans hold, each with whether it is code."""
     kept = sentence if len(sentence) <= MAX_SENTENCE else f"{sentence[:MAX_SENTENCE]}…"
-    return re.sub(r"(`[^`]+`)| +", lambda found: found[1] or " ", _printable(kept)).strip()
+    line = _printable(kept).strip()
+    pieces, position = [], 0
+    for found in CODE_SPAN.finditer(line):
+        pieces += [(False, line[position : found.start()]), (True, text_of(found))]
+        position = found.end()
+    pieces.append((False, line[position:]))
+    return [(is_code, text if is_code else re.sub(" +", " ", text)) for is_code, text in pieces]
 
 
 def _parts(sentence: str) -> list[tuple[bool, str]]:
-    """Alternating stretches of words and of code, each with whether it is code."""
+    """As `_split`, with the words that GitHub would act on made code."""
     pieces: list[tuple[bool, str]] = []
-    for index, part in enumerate(_CODE_SPAN.split(_flat(sentence))):
-        pieces += [(True, part)] if index % 2 else _words(part.replace("`", "'"))
+    for is_code, text in _split(sentence):
+        pieces += [(True, text)] if is_code else _words(text)
     # Code spans that touch would read as one span with a doubled backtick inside.
     runs = groupby((piece for piece in pieces if piece[1]), key=lambda piece: piece[0])
-    return [(is_code, inert("".join(text for _, text in run))) for is_code, run in runs]
+    return [(is_code, "".join(text for _, text in run)) for is_code, run in runs]
 
 
 def _words(text: str) -> list[tuple[bool, str]]:

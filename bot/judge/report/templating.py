@@ -130,14 +130,14 @@ class _Linked(str):
 
     def with_links(self, text: str) -> str:
         def link(span: re.Match[str]) -> str:
-            path, _, line = span[1].rpartition(":")
+            path, _, line = span[2].rpartition(":")
             return (
                 f"[{span[0]}]({self.address}/{quote(path)}#L{line})"
                 if path in self.paths and line.isdecimal()
                 else span[0]
             )
 
-        return re.sub(r"`([^`]+)`", link, text)
+        return prose.CODE_SPAN.sub(link, text)
 
 
 def _linked(sentence: str, row: RankedScorecard) -> str:
