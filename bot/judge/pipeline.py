@@ -31,6 +31,7 @@ class Pipeline:
     specs: dict[str, RunSpec] = field(default_factory=dict)
     analyse: Callable[[Sequence[Sequence[FileChange]]], list[Analysis]] = analyse
     known: Sequence[Fact] = ()
+    runs_made_up: Callable[[], bool] = lambda: True  # known once the sandbox is open
 
     @cached_property
     def _analyses(self) -> list[Analysis]:
@@ -50,6 +51,7 @@ class Pipeline:
 
     def gather(self) -> list[Plan]:
         for _ in range(MAX_ROUNDS):
+            self.wishes = replace(self.wishes, made_up=self.runs_made_up())
             plans = [planner.plan(self.runs, self.wishes) for planner in self.planners]
             if not self._carry_out([spec for plan in plans for spec in plan.wanted]):
                 break

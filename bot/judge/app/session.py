@@ -146,6 +146,7 @@ def open_session(
         )
         analysis = partial(cached_analyses, cache) if cache else analyse
         pipeline = Pipeline(contest, planners, executor, Wishes(settings.search), analyse=analysis)
+        pipeline.runs_made_up = lambda: all(sandbox.runs_made_up for sandbox in sandboxes.values())
         yield Session(pipeline, lambda: next((s.name for s in sandboxes.values()), ""), workspaces)
 
 

@@ -7,6 +7,8 @@ from typing import TypeVar
 import msgspec
 
 from judge.analysis.secrets import masked, secret_values
+from judge.evidence.converted import as_trials
+from judge.evidence.examples.extract import visible
 from judge.evidence.planner import Plan
 from judge.evidence.shape import shape_of
 from judge.evidence.summary import summary_of
@@ -85,6 +87,9 @@ def assemble(
     facts = [each for each in observations if isinstance(each, Fact) and not each.candidate]
     missing = contest.missing[:_MOST_MISSING]
     facts += [Fact("missing-content", path=each.path, values={"reason": each.reason}) for each in missing]
+    if sandbox == "process":
+        left_out = any(plan.context and not plan.context.wishes.made_up for plan in plans)
+        facts.append(Fact("no-sandbox", values={"left_out": left_out}))
     evidence = Evidence(
         title=contest.title,
         subject=contest.subject,
@@ -93,13 +98,15 @@ def assemble(
             for p, analysis in zip(contest.candidates, analyses, strict=True)
         ),
         tests=tuple(each for each in observations if isinstance(each, SharedTest)),
-        facts=(*facts, *[Fact("no-sandbox")] * (sandbox == "process")),
+        facts=tuple(facts),
         procedures=tuple(_procedures(plans, sandbox, network)),
         differences=tuple(each for each in observations if isinstance(each, Difference)),
         answers=contest.answers,
         spare_tests=tuple(each for each in observations if isinstance(each, SpareTests)),
         has_issue=bool(contest.issue_text.strip() or contest.subject.issue),
+        issue=visible(contest.issue_text),
     )
+    evidence = replace(evidence, trials=as_trials(evidence))
     return _masked(evidence, secret_values(change for each in contest.candidates for change in each.changes))
 
 
@@ -116,5 +123,6 @@ def _masked(evidence: Evidence, secrets: Collection[str]) -> Evidence:
         evidence,
         candidates=tuple(replace(each, change=mask(each.change)) for each in evidence.candidates),
         differences=tuple(map(mask, evidence.differences)),
+        trials=tuple(map(mask, evidence.trials)),
         spare_tests=tuple(map(mask, evidence.spare_tests)),
     )

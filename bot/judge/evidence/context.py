@@ -31,6 +31,7 @@ class Wishes:
     """What is to be gathered beyond the evidence that every contest has."""
 
     search: int = 0  # varied inputs for each source of tests
+    made_up: bool = True  # inputs that nobody would run by hand may run; never without a sandbox
     proposed: tuple[tuple[str, str], ...] = ()  # the path and text of each test file that a model wrote
     winner: str | None = None  # the candidate that the others' tests are handed to
 
@@ -53,7 +54,8 @@ class Context:
 
     @property
     def proposed(self) -> dict[str, str]:
-        return {path: text for path, text in self.wishes.proposed if covers(self.runs.suite.paths, path)}
+        proposed = self.wishes.proposed if self.wishes.made_up else ()
+        return {path: text for path, text in proposed if covers(self.runs.suite.paths, path)}
 
     @property
     def is_settled(self) -> bool:

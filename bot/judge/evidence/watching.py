@@ -107,7 +107,7 @@ class WatchedTests:
             self.inputs[0][0].support,
             "varied inputs" if self.inputs[0][1].edit else "tests, for their values",
         )
-        return self.context.runs.some(
+        spec = self.context.runs.some(
             code,
             {**settings, **support, **files},
             list(files),
@@ -116,6 +116,7 @@ class WatchedTests:
             tag=self.tag,
             batch=f"watch {overlay_digest(support)}",
         )
+        return replace(spec, made_up=bool(self.inputs[0][1].edit))
 
     def sightings(self, spec: RunSpec | None) -> Sightings:
         """Nothing until that run is in."""

@@ -10,7 +10,7 @@ from judge.types.runs import Run, RunSpec
 def batches(specs: Iterable[RunSpec]) -> list[list[RunSpec]]:
     groups: defaultdict[object, list[RunSpec]] = defaultdict(list)
     for spec in specs:
-        together = (spec.suite, spec.code_key, spec.batch, spec.command, spec.traced, spec.attempt)
+        together = (spec.suite, spec.code_key, spec.batch, spec.command, spec.traced, spec.attempt, spec.made_up)
         groups[together if spec.batch else spec.key].append(spec)
     return list(groups.values())
 

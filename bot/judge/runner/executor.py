@@ -16,7 +16,7 @@ from judge.runner.batches import batches, joined, share_of
 from judge.runner.steps import read_steps
 from judge.runner.workspaces import Workspaces, in_directory, setup_failed
 from judge.sandbox.protocol import Completed, Job, Sandbox
-from judge.types.runs import Case, Run, RunSpec, digest
+from judge.types.runs import Case, Run, RunSpec, Step, digest
 from judge.version import __version__
 
 _logger = logging.getLogger(__name__)
@@ -74,12 +74,16 @@ class Secrets:
     def mask(self, run: Run) -> Run:
         # A test's name is its id, so it is masked by its own text alone, and never by what a rival holds.
         cases = run.cases and tuple(self._masked_case(case) for case in run.cases)
-        steps = tuple(replace(step, log=self._tail(step.log)) for step in run.steps)
+        steps = tuple(map(self._masked_step, run.steps))
         records = {name: masked(text, self.found + self.passed) for name, text in run.records.items()}
         return replace(run, cases=cases, steps=steps, log=self._tail(run.log), records=records)
 
     def _tail(self, log: str) -> str:
         return masked(log, self.found)[-_LOG_CHARACTERS:]
+
+    def _masked_step(self, step: Step) -> Step:
+        """A linter's output stays whole, since it is compared with the base's."""
+        return replace(step, log=self._tail(step.log) if step.reported else masked(step.log, self.found))
 
     def _masked_case(self, case: Case) -> Case:
         name, message = without_tokens(case.name), case.message and masked(case.message, self.found + self.passed)
@@ -160,6 +164,7 @@ class Executor:
             env={"JUDGE_TEST_FILES": " ".join(listed)}
             | ({"JUDGE_TRACE": "\n".join(spec.traced[:200])} if spec.traced else {}),
             trusted=spec.trusted,
+            made_up=spec.made_up,
         )
         completed = workspace.run(job)
         self._progress(f"Ran {spec.about} ({completed.seconds:.2f} s)")

@@ -7,6 +7,7 @@ from judge.types.analysis import Analysis
 from judge.types.contest import Answer, Origin, Subject
 from judge.types.differences import Difference
 from judge.types.facts import Fact
+from judge.types.trials import Trial
 from judge.types.verdict import ChangeSummary, Procedure, SpareTests
 
 
@@ -88,3 +89,5 @@ class Evidence:
     answers: tuple[Answer, ...] = ()
     spare_tests: tuple[SpareTests, ...] = ()
     has_issue: bool = False
+    issue: str = ""  # the text that a reader of the issue sees
+    trials: tuple[Trial, ...] = ()

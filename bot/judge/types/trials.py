@@ -51,5 +51,6 @@ class Trial:
     swapped: dict[str, str] = field(default_factory=dict)  # by label, the name used in place of its author's
 
     # For an input that the judge or a model made up.
+    varied_from: Source | None = None
     same_type: bool = True  # a varied value has the type of the value that it replaces
     calls: frozenset[str] = frozenset()  # the names of the functions that the input itself calls

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from types import ModuleType
 
@@ -81,6 +81,8 @@ class _TriedExample:
 
 
 def examples(context: Context) -> Iterator[Observation]:
+    if not context.wishes.made_up:
+        return
     changed = [path for each in context.everyone for path in each.traced]
     in_javascript = 2 * sum(path.endswith(JavaScript.suffixes) for path in changed) > len(changed)
     is_node = "package.json" in context.base.paths and not any(path.endswith(".py") for path in context.base.paths)
@@ -99,7 +101,8 @@ def _examples(context: Context, language: ModuleType) -> Iterator[Observation]:
 
     def spec(on: CandidateFiles | None) -> RunSpec:
         why = f"the issue's examples on {name(on.label) if on else 'the base'}"
-        return runs.command(on.code if on else {}, overlay, language.COMMAND, timeout=_SECONDS, about=why)
+        plain = runs.command(on.code if on else {}, overlay, language.COMMAND, timeout=_SECONDS, about=why)
+        return replace(plain, made_up=True)
 
     base = outcomes_in(runs.need(spec(None))) if overlay and context.judged else {}
     acts = (index for index, step in enumerate(written) if not step.source.startswith(("import ", "from ")))

@@ -28,7 +28,7 @@ def scripts(context: Context) -> Iterator[Difference]:
         if change.after and change.path.endswith(".py") and is_scratch_script(change, each.merged.changes)
     }
     texts = dict(enumerate(sorted(found, key=lambda text: (len(text), text))[:_MOST_SCRIPTS]))
-    if not texts or not context.wishes.search:
+    if not texts or not context.wishes.search or not context.wishes.made_up:
         return
     overlay = {k: v for at, text in texts.items() for k, v in python.overlay(context, [text], 1, f"script{at}").items()}
     command = "\n".join(python.command_for(f"script{at}") for at in texts)

@@ -65,7 +65,9 @@ def is_difference(on_base: Behaviour | None, behaviours: Sequence[Behaviour]) ->
 
 def search(context: Context) -> Iterator[Observation]:
     candidates = [each for each in still_running(context) if each.traced] if context.wishes.search else []
-    if not candidates or context.runs.by_exit_code or not _is_worth_searching(context, candidates):
+    if not candidates or not context.wishes.made_up:
+        return
+    if context.runs.by_exit_code or not _is_worth_searching(context, candidates):
         return
     known = [each for each in context.observations if isinstance(each, Difference) and each.source != "model"]
     splits = {split_of(each.behaviours) for each in known}
