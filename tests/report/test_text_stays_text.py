@@ -131,7 +131,7 @@ def test_no_string_in_a_verdict_changes_the_comment(poison):
     assert set(page.tags) <= set(HARMLESS.tags)
     for tag in ("table", "tr", "td", "details", "summary", "li", "pre", "blockquote"):
         assert page.tags.count(tag) == HARMLESS.tags.count(tag), tag
-    assert len(page.comments) == body.count("<!-- agent-pr-judge") == 2
+    assert len(page.comments) == body.count("<!-- agent-pr-judge") == len(HARMLESS.comments)
     assert read_record(body) == record_of(verdict)
     assert_nothing_active(page.prose)
     assert_inert(body.replace("\t", " "))  # a patch keeps its tabs

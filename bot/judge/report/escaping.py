@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from itertools import groupby
 
 from judge.prose import CODE_SPAN, span, text_of
@@ -12,18 +13,23 @@ MAX_SENTENCE = 2000
 _ACTIVE = re.compile(r"[@$]|://|www\.|#\d|gh-\d|:[\w+-]+:|\b(?=\d*[a-f])[0-9a-f]{7,40}\b", re.IGNORECASE)
 _REFERENCE = re.compile(r"\(?#[0-9]{1,10}(?:'s)?[.,;:)]*")
 _CLOSING_KEYWORD = re.compile(r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[ :]*$", re.IGNORECASE)
-_INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>&~|]|#(?![0-9])")
+_INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>&~|]|#(?![0-9])|!$")
 _BLOCK_MARKUP = re.compile(r"^(?:[0-9]+(?=[.)](?: |$))|(?=[-+=:]))")
 
 
-def markdown(sentence: str, *, in_table: bool = True) -> str:
-    """One line of Markdown. Only in a table does a `|` inside a code span need its backslash, and lose it again."""
-    pipe = r"\|" if in_table else "|"
-    text = "".join(
-        span(part).replace("|", pipe) if is_code else _INLINE_MARKUP.sub(r"\\\g<0>", part)
-        for is_code, part in _parts(sentence)
-    )
-    return inert(_BLOCK_MARKUP.sub(r"\g<0>\\", text))
+def markdown(sentence: str, *, in_table: bool = True, address_of: Callable[[str], str] = lambda _: "") -> str:
+    """One line of Markdown. A code span whose text has an address becomes a link."""
+
+    def written(is_code: bool, part: str) -> str:
+        if not is_code:
+            return _INLINE_MARKUP.sub(r"\\\g<0>", part)
+        # Only in a table does a `|` inside a code span need its backslash, and lose it again.
+        text = span(part).replace("|", r"\|") if in_table else span(part)
+        address = address_of(part)
+        return f"[{text}]({address})" if address else text
+
+    line = "".join(written(*part) for part in _parts(sentence))
+    return inert(_BLOCK_MARKUP.sub(r"\g<0>\\", line))
 
 
 def markup(sentence: str) -> str:

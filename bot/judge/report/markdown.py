@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from urllib.parse import quote
+from functools import partial
 
 from judge.errors import InputError
+from judge.report import brief as about
+from judge.report import escaping, links
 from judge.report.custom import render_custom
 from judge.report.record import MARKER, record_comment, record_of
 from judge.report.templating import BUILT_IN, TEMPLATE, Page, Templates
+from judge.report.tried import tried
 from judge.types.verdict import Verdict
+
+_line = partial(escaping.markdown, in_table=False)
 
 
 def render_markdown(
@@ -25,6 +30,32 @@ def render_markdown(
     space = None if limit is None else limit - len(f"{MARKER}\n\n{record}")
     page = _page(verdict, templates or {}, space, len(notice), reader)
     return f"{MARKER}\n{page.text}{notice * page.shortened}\n{record}"
+
+
+def brief(verdict: Verdict, label: str, link: str) -> str:
+    """The comment on one pull request of a pile. It has no record, so it changes only when its words do."""
+    row = next(row for row in verdict.ranking if row.label == label)
+    line = partial(_line, address_of=partial(links.address_of, row))
+    address = links.web_address(link)
+    paragraphs = [
+        f"**{line(about.title(row, verdict))}**",
+        "\n".join(f"- {line(point)}" for point in about.points(row, verdict)),
+        f"[The verdict on all of them]({address})" if address else "",
+    ]
+    if row.feedback:
+        note = escaping.fenced(row.feedback, "markdown", 8000)
+        paragraphs.append(f"<details><summary>For its author or agent</summary>\n\n{note}\n\n</details>")
+    return f"{MARKER}\n" + "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def try_reply(verdict: Verdict) -> str:
+    """What each version gave for each input that was tried."""
+    paragraphs = ["\n- ".join(map(_line, (each.heading, *each.outcomes))) for each in tried(verdict)]
+    if not paragraphs:
+        reasons = [row.problem for row in verdict.inputs if row.source == "try" and row.problem]
+        reasons = reasons or [verdict.base_problem, *verdict.warnings[:3]]
+        paragraphs = ["Nothing was tried.", *map(_line, filter(None, reasons))]
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def _record(verdict: Verdict, limit: int | None) -> str:
@@ -44,6 +75,6 @@ def _page(verdict: Verdict, templates: Mapping[str, str], space: int | None, not
 
 
 def _notice(full_url: str) -> str:
-    if full_url.startswith(("https://", "http://")):
-        return f"\n\n*Shortened to fit.* [Read the full verdict.]({quote(full_url, safe=':/?&=#%')})"
+    if address := links.web_address(full_url):
+        return f"\n\n*Shortened to fit.* [Read the full verdict.]({address})"
     return "\n\n*Shortened to fit. The verdict's JSON has everything.*"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
-from urllib.parse import quote
 
 from jinja2 import FunctionLoader, StrictUndefined
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from judge import prose
-from judge.report import escaping, wording
+from judge.report import ballot, escaping, links, wording
 from judge.report.view import DETAILS, context
 from judge.types.verdict import RankedScorecard, Verdict
 
@@ -65,6 +65,9 @@ class Templates(ImmutableSandboxedEnvironment):
             mergeable=wording.mergeable,
             mergeable_heading=wording.mergeable_heading,
             reply=wording.reply,
+            in_order=wording.in_order,
+            choices=ballot.choices,
+            box=lambda question, option, letter: Markup(ballot.box(question.id, option, letter)),
             linked=lambda text, row: self._slot(_linked(text, row)),
             override=wording.override,
             procedure=wording.procedure,
@@ -106,8 +109,8 @@ class Templates(ImmutableSandboxedEnvironment):
                 return escaping.markup(value)
             if place in ("fence", "code_block") or line.count("`", 0, slot.start()) % 2:
                 return _literal(value, place)
-            text = escaping.markdown(value, in_table=place == "table_open")
-            return value.with_links(text) if isinstance(value, _Linked) else text
+            write = partial(escaping.markdown, value, in_table=place == "table_open")
+            return write(address_of=partial(links.address_of, value.row)) if isinstance(value, _Linked) else write()
 
         return _SLOT.sub(escaped, line)
 
@@ -120,32 +123,17 @@ class _Block(str):
 
 
 class _Linked(str):
-    """A sentence whose files and lines link to one commit."""
+    """A sentence about one candidate, whose lines and checks become links."""
 
-    address = ""
-    paths: tuple[str, ...] = ()
+    row: RankedScorecard
 
     def __str__(self) -> str:
         return self
 
-    def with_links(self, text: str) -> str:
-        def link(span: re.Match[str]) -> str:
-            path, _, line = span[2].rpartition(":")
-            return (
-                f"[{span[0]}]({self.address}/{quote(path)}#L{line})"
-                if path in self.paths and line.isdecimal()
-                else span[0]
-            )
-
-        return prose.CODE_SPAN.sub(link, text)
-
 
 def _linked(sentence: str, row: RankedScorecard) -> str:
-    repository = re.fullmatch(r"(https://[\w.:-]+/[\w.-]+/[\w.-]+)/(?:pull|tree)/.*", row.origin.url)
-    if not repository or not row.change or not re.fullmatch(r"[0-9a-f]+", row.origin.commit):
-        return sentence
     linked = _Linked(sentence)
-    linked.address, linked.paths = f"{repository[1]}/blob/{row.origin.commit}", row.change.paths
+    linked.row = row
     return linked
 
 

@@ -1,16 +1,23 @@
 """The sentences and figures that both reports share."""
 
+from collections.abc import Iterable, Sequence
+
 from judge.answers import AS_WRITTEN
+from judge.policy import POLICY
 from judge.policy.phrases import test_names
+from judge.policy.rules import CAP
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.gate import holds
-from judge.types.verdict import Override, Procedure, RankedScorecard, Standing, Verdict
+from judge.types.facts import Fact
+from judge.types.verdict import Note, Override, Procedure, RankedScorecard, Standing, Verdict
 
 _CONFIDENCE = {
     "proven": "Confidence: proven by tests.",
     "likely": "Confidence: likely, not proven.",
     "thin": "Confidence: thin.",
 }
+_BLOCKING = {rule.flag for rule in POLICY.values() if rule.blocks}
+_CONCERNING = _BLOCKING | {rule.flag for rule in POLICY.values() if rule.caps or rule.needs_a_look}
 _SANDBOXES = {"container": "in containers", "bubblewrap": "in bubblewrap", "process": "as plain processes"}
 
 
@@ -41,7 +48,7 @@ def headline(verdict: Verdict) -> str:
         return f"A tie: {name(best.label)} shares first place with {equals}." if equals else f"{title(best)} wins."
     lone = len(verdict.ranking) == 1
     tie = f"A tie between {names(verdict.tied, 5)}: " if equals else ""
-    if _waits(best, verdict):
+    if waits(best, verdict):
         return f"{tie}{title(best)} can be merged once a maintainer approves it."
     if best.gate is False:
         place = "" if lone or equals else " ranks first, but"
@@ -66,10 +73,25 @@ def _nobody(verdict: Verdict) -> str:
     return f"Do not merge {title(rows[0])}." if len(rows) == 1 else "Merge none of these."
 
 
-def _waits(row: RankedScorecard, verdict: Verdict) -> bool:
+def waits(row: RankedScorecard, verdict: Verdict) -> bool:
     if row.gate_state is not None:
         return row.gate_state == "pending"
     return bool(holds(row, verdict.require_approval))
+
+
+def flags_of(facts: Iterable[Fact]) -> set[str]:
+    return {POLICY[fact.id].flag for fact in facts if fact.id in POLICY}
+
+
+def blockers(row: RankedScorecard) -> list[Note]:
+    """What keeps it from being merged, however good its code is."""
+    return [note for note in row.notes if note.flag in _BLOCKING]
+
+
+def concerns(row: RankedScorecard) -> list[Note]:
+    """The notes that cost it the gate or the top band, the gravest first."""
+    notes = (note for note in row.notes if note.holds or note.flag in _CONCERNING)
+    return sorted(notes, key=lambda note: (note.flag not in _BLOCKING, not note.holds))
 
 
 def obstacles(verdict: Verdict) -> list[str]:
@@ -77,7 +99,7 @@ def obstacles(verdict: Verdict) -> list[str]:
     best = recommended_row(verdict)
     if best is None:
         return []
-    if _waits(best, verdict) and (held := [note.text for note in holds(best, verdict.require_approval)]):
+    if waits(best, verdict) and (held := [note.text for note in holds(best, verdict.require_approval)]):
         return [headed("A maintainer must approve this", text) for text in held if text not in best.check][:3]
     return [best.gate_reason] if best.gate is False and best.gate_reason else []
 
@@ -147,8 +169,10 @@ def mergeable(row: RankedScorecard, verdict: Verdict) -> str:
     if verdict.subject.kind == "problem":
         return row.standing
     if row.standing is Standing.ELIGIBLE:
-        is_beaten = row.cap is not None and row.label != verdict.recommended
-        return "needs approval" if _waits(row, verdict) else "not advised" if is_beaten else "yes"
+        if blockers(row):
+            return "not yet"
+        is_beaten = row.cap is not None and row.cap <= CAP and row.label != verdict.recommended
+        return "needs approval" if waits(row, verdict) else "not advised" if is_beaten else "yes"
     return "not judged" if row.standing is Standing.ERROR else "no"
 
 
@@ -160,6 +184,15 @@ def reply(verdict: Verdict, question: str, option: str) -> str:
     return code(
         f"/judge answer {question} {option}" if verdict.subject.kind == "issue" else f"--answer {question}={option}"
     )
+
+
+def base(verdict: Verdict) -> str:
+    return code(verdict.subject.base, 30) if verdict.subject.base else "the base"
+
+
+def in_order(labels: Sequence[str], most: int = 3) -> str:
+    """As `prose.names`, for labels whose order says something."""
+    return listing([name(label) for label in labels], most + (len(labels) == most + 1))
 
 
 def branch(row: RankedScorecard) -> str:
