@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.growth import TEXTBOOK, Function, measure, read_functions
+from judge.measuring.scaling import Style, scale
+from judge.measuring.shapes import Shape, shape_of
 from judge.problems.growth.fit import Fit, fit
-from judge.problems.growth.scaling import Style, scale
 from judge.problems.growth.series import SIZES, Inputs
-from judge.problems.growth.shapes import Shape, shape_of
 from judge.problems.ladder import Tier
 from judge.problems.running import Runner
 from judge.problems.types import Case

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from judge import measuring
 from judge.errors import InfrastructureError
 from judge.problems import harness
 from judge.problems.answers import failure
@@ -155,10 +156,13 @@ def test_a_sandbox_without_python_is_the_judges_failure(sandbox, monkeypatch):
         run(sandbox, "solve = str", ECHO)
 
 
-def test_the_harness_is_written_for_python_3_9_and_its_standard_library():
-    trees = [ast.parse(path.read_text(), feature_version=(3, 9)) for path in Path(harness.__file__).parent.glob("*.py")]
+@pytest.mark.parametrize(("package", "version"), [(harness, (3, 9)), (measuring, (3, 8))])
+def test_what_runs_in_the_sandbox_is_written_for_an_old_python_and_its_standard_library(package, version):
+    paths = Path(package.__file__).parent.glob("*.py")
+    trees = [ast.parse(path.read_text(), feature_version=version) for path in paths]
     nodes = [node for tree in trees for node in ast.walk(tree)]
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
     modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    assert "json" in modules
+    modules -= {"judge.measuring.instrument", "judge.measuring.meter", "pytest"}
+    assert "ast" in modules
     assert {name.partition(".")[0] for name in modules} <= sys.stdlib_module_names

@@ -31,6 +31,7 @@ T = TypeVar("T")
 MAX_RESULT_BYTES = 16 * MEGABYTE
 SOLUTION_SECONDS = 1800.0  # for all the cases of one solution
 MAX_JOBS = 50  # for one solution, whose cases may keep ending the job
+_METER = ("measuring/instrument.py", "measuring/meter.py", "measuring/prices.py")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,18 @@ def _parse(line: bytes, kind: type[T]) -> T | None:
         return None
 
 
+def _copy_harness(tree: Path) -> None:
+    harness = [f"problems/harness/{each.name}" for each in files("judge.problems").joinpath("harness").iterdir()]
+    sources = {name: files("judge").joinpath(name).read_bytes() for name in (*harness, *_METER) if name.endswith(".py")}
+    sources |= dict.fromkeys(("__init__.py", "problems/__init__.py", "measuring/__init__.py"), b"")
+    for name, source in sources.items():
+        copy = tree / "judge" / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(source)
+        # Compiled once, not in every job. Another version of Python ignores the result.
+        py_compile.compile(str(copy), invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+
+
 def _answer(line: bytes) -> Answer:
     return _parse(line, Answer) or Answer(problem="garbled")
 
@@ -73,17 +86,11 @@ class Runner:
     def __init__(self, sandbox: Sandbox, case_seconds: float) -> None:
         self._case_seconds = case_seconds
         python = "python3" if sandbox.name == "container" else sys.executable
-        self._command = f"{shlex.quote(python)} -B -m harness"
+        self._command = f"{shlex.quote(python)} -B -m judge.problems.harness"
         with tempfile.TemporaryDirectory() as parent:
-            harness = Path(parent, "tree", "harness")
-            harness.mkdir(parents=True)
-            for module in files("judge.problems").joinpath("harness").iterdir():
-                if module.name.endswith(".py"):
-                    (harness / module.name).write_bytes(module.read_bytes())
-                    # Compiled once, not in every job. Another version of Python ignores the result.
-                    source = str(harness / module.name)
-                    py_compile.compile(source, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
-            self._workspace = sandbox.prepare(harness.parent, None)
+            tree = Path(parent, "tree")
+            _copy_harness(tree)
+            self._workspace = sandbox.prepare(tree, None)
 
     def close(self) -> None:
         self._workspace.close()

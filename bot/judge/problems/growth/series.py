@@ -9,8 +9,8 @@ from itertools import count
 from statistics import mode
 from typing import Any
 
-from judge.problems.growth.scaling import Style, key_span, largest, length, renamed, scale
-from judge.problems.growth.shapes import COLLECTIONS, Shape, shapes_of
+from judge.measuring.scaling import Style, key_span, largest, length, renamed, scale
+from judge.measuring.shapes import COLLECTIONS, Shape, shapes_of
 from judge.problems.types import Case, pack
 
 # Close together at first, where exponential growth must show itself.

@@ -31,10 +31,10 @@ def answers() -> Iterator[bytes]:
         return
     yield from isolation.map(program.call, request["calls"], request["seconds"])
     if request["series"]:
-        from .meter import Meter
+        from .climbing import SolutionMeter
 
         try:
-            meter = Meter(program)
+            meter = SolutionMeter(program)
         except (RecursionError, SyntaxError, ValueError, MemoryError):
             yield b"[]"
             return

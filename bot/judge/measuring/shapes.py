@@ -1,5 +1,7 @@
 """What kind of thing each argument is, judged over all the cases."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from enum import Enum, auto
 from statistics import mode
@@ -38,7 +40,7 @@ def _are_symbols(items: Sequence[Any]) -> bool:
 
 def _is_graph(value: Any) -> bool:
     nodes, rows = (value, value.values()) if isinstance(value, dict) else (range(len(value)), value)
-    if not all(isinstance(row, list | dict) for row in rows):
+    if not all(isinstance(row, (list, dict)) for row in rows):
         return False
     ends = [end[0] if isinstance(end, list) and len(end) == 2 else end for row in rows for end in row]
     names = {str(node) for node in nodes}
@@ -83,7 +85,7 @@ def _of_mappings(mappings: list[dict[str, Any]]) -> Shape:
     if any(map(children, mappings)):
         return Shape.TREE
     same_keys = len(mappings) > 1 and all(value.keys() == mappings[0].keys() for value in mappings)
-    holds_more = any(isinstance(item, list | dict) for item in mappings[0].values())
+    holds_more = any(isinstance(item, (list, dict)) for item in mappings[0].values())
     return Shape.UNKNOWN if same_keys and holds_more else Shape.MAPPING
 
 
@@ -103,7 +105,7 @@ def shape_of(values: Sequence[Any]) -> Shape:
 
 def shapes_of(calls: Sequence[Sequence[Any]]) -> list[Shape]:
     """The shape of each argument, for calls that all have the same number of them."""
-    columns = list(zip(*calls, strict=True))
+    columns = list(zip(*calls))
     shapes = [shape_of(column) for column in columns]
     varies = [any(value != column[0] for value in column) for column in columns]
 

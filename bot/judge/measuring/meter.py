@@ -1,16 +1,13 @@
-"""Counts the steps of an instrumented solution on growing inputs. Nothing here reads a clock."""
+"""Counts the steps of instrumented code. Nothing here reads a clock."""
 
 from __future__ import annotations
 
-import ast
 import operator
 import sys
 from collections import deque
-from types import FunctionType, MethodType
 
 from . import prices
-from .calling import FILE, Program, line_of, unpack
-from .instrument import PREFIX, Instrumenter
+from .instrument import PREFIX
 from .prices import COLLECTIONS, SIZED, WORD, bulk, size
 
 TYPE_CHECKING = False
@@ -18,14 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-# Effort stands in for time. A step of the solution's own is 1, and one inside a built-in far less.
+# Effort stands in for time. A step of the code's own is 1, and one inside a built-in far less.
 BUILTIN_EFFORT = 1 / 16
-MAX_EFFORT = 120_000  # a call is cut off here
-MAX_LOAD_EFFORT = 5_000_000
-ENOUGH_EFFORT = 5_000  # no larger input follows a call that took this much,
-ENOUGH_EFFORT_WHEN_SMALL = 20_000  # or this much on a small input, unless the effort has just leapt
-SMALL = 64
-RECURSION_LIMIT = 6_000
 HOOKS = ("tick", "offer", "call", "operate", "search", "copy", "shift", "append", "extend", "consume", "text")
 HASHED: tuple[type[Any], ...] = (set, frozenset, dict, range, type({}.keys()), type({}.items()))
 
@@ -58,51 +49,24 @@ class Shifting:
 
 
 class Meter:
-    def __init__(self, program: Program) -> None:
-        tree = ast.parse(program.source)
-        raises = [node for node in ast.walk(tree) if isinstance(node, ast.Raise)]
-        self.raising_lines = {node.lineno for node in raises}
-        instrumenter = Instrumenter()
-        tree = ast.fix_missing_locations(instrumenter.visit(tree))
-        self.program = program
-        self.code = compile(tree, FILE, "exec", dont_inherit=True)
-        self.sites = instrumenter.sites
-        self.latest: list[tuple[Any, Any]] = [(None, None)] * len(self.sites)
-        self._reset(MAX_LOAD_EFFORT)
+    """The hooks that instrumented code calls, and their counts, by site."""
 
-    def _reset(self, effort: float) -> None:
+    def __init__(self, sites: list[dict[str, Any]]) -> None:
+        self.sites = sites
+        self.hooks = {PREFIX + name: getattr(self, name) for name in HOOKS}
+        self.latest: list[tuple[Any, Any]] = [(None, None)] * len(sites)
+        self.reset(float("inf"))
+
+    def reset(self, effort: float) -> None:
+        """Start counting anew, with this much effort allowed."""
         self.left = effort
         self.steps = [0.0] * len(self.sites)
         self.offered = [0] * len(self.sites)
         self.unpriced: dict[str, int] = {}
 
-    def climb(self, series: list[tuple[int, str]]) -> dict[str, object]:
-        """Count the steps for each size in turn, until a call takes enough effort to show the trend."""
-        sys.setrecursionlimit(RECURSION_LIMIT)
-        points, effort = [], float(MAX_EFFORT)
-        for n, arguments in series:
-            ending = self._count(unpack(arguments))
-            points.append(
-                {"n": n, "ending": ending, "steps": self.steps, "offered": self.offered, "unpriced": self.unpriced}
-            )
-            before, effort = effort, MAX_EFFORT - self.left
-            if effort > (ENOUGH_EFFORT if n >= SMALL or effort > 5 * before else ENOUGH_EFFORT_WHEN_SMALL):
-                break
-        return {"points": points}
-
-    def _count(self, arguments: list[object]) -> str:
-        if "random" in sys.modules:
-            sys.modules["random"].seed(0)
-        try:
-            self._reset(MAX_LOAD_EFFORT)
-            # A new module each time, so that a cache filled at one size does not help at the next.
-            function: Any = self.program.load(self.code, {PREFIX + name: getattr(self, name) for name in HOOKS})
-            self._reset(MAX_EFFORT)
-            function(*arguments)
-        except (Exception, Exhausted, SystemExit) as error:
-            meant = line_of(error) in self.raising_lines or isinstance(error, StopIteration)
-            return "exhausted" if self.left < 0 else "raised" if meant else "crashed"
-        return "exhausted" if self.left < 0 else "returned"
+    def is_left_alone(self, function: Any) -> bool:
+        """Whether a call is not charged for, as when the function counts its own work."""
+        raise NotImplementedError
 
     def spend(self, effort: float) -> None:
         self.left -= effort
@@ -195,14 +159,10 @@ class Meter:
         return self.latest[site][1]
 
     def _charging(self, site: int, function: Any) -> Any:
-        kind = type(function)
-        if kind in (FunctionType, MethodType, type) or hasattr(function, "__wrapped__"):
-            if function.__module__ == "solution":
-                return function
-        elif kind.__module__ == "solution" or getattr(function, "__module__", "") == "solution":
+        if self.is_left_alone(function):
             return function
         price, owner = prices.look_up(function)
-        name = getattr(function, "__name__", kind.__name__)
+        name = getattr(function, "__name__", type(function).__name__)
         if price and prices.is_free(price) and name not in prices.LAZY:
             return function
 

@@ -1,5 +1,7 @@
 """Making a value several times larger while it stays the same kind of value."""
 
+from __future__ import annotations
+
 import math
 import random
 import string
@@ -7,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import Any
 
-from judge.problems.growth.shapes import Shape, children, is_number
+from .shapes import Shape, children, is_number
 
 # A long run of letters without case, for text that needs more distinct characters than an alphabet has.
 _SPARE_LETTERS = 0x4E00
@@ -95,7 +97,7 @@ def _text(text: str, factor: float, style: Style) -> str:
 
 
 def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _leaves(item)
     else:
@@ -108,8 +110,8 @@ def _span(value: Any) -> int:
 
 
 def _shifted(value: Any, copy: int, span: int, rename: bool) -> Any:
-    if isinstance(value, list):
-        return [_shifted(item, copy, span, rename) for item in value]
+    if type(value) in (list, tuple):
+        return type(value)(_shifted(item, copy, span, rename) for item in value)
     if isinstance(value, dict):
         return {key: _shifted(item, copy, span, rename) for key, item in value.items()}
     if isinstance(value, str):
@@ -163,7 +165,7 @@ def key_span(graph: Any) -> int:
     """How far apart numbered keys must be in neighbouring copies."""
     if isinstance(graph, list):
         return len(graph)
-    return 1 + max((int(key) for key in graph if key.isdecimal() and len(key) < 10), default=0)
+    return 1 + max((int(key) for key in graph if str(key).isdecimal() and len(str(key)) < 10), default=0)
 
 
 def _graph(graph: Any, factor: float, style: Style) -> Any:
@@ -207,10 +209,10 @@ def _tree(root: dict[str, Any], factor: float, style: Style) -> Any:
         middle = (low + high) // 2
         node = {key: middle if is_number(value) else value for key, value in root.items()}
         if len(branches) == 1 and isinstance(root[branches[0]], list):
-            return node | {branches[0]: list(filter(None, [build(low, middle), build(middle + 1, high)]))}
+            return {**node, branches[0]: list(filter(None, [build(low, middle), build(middle + 1, high)]))}
         if len(branches) != 2:
             raise ValueError("Only trees with two branches or a list of children can be grown.")
-        return node | {branches[0]: build(low, middle), branches[1]: build(middle + 1, high)}
+        return {**node, branches[0]: build(low, middle), branches[1]: build(middle + 1, high)}
 
     return build(0, max(1, round(len(nodes) * factor)))
 
@@ -235,7 +237,7 @@ def scale(value: Any, shape: Shape, factor: float, style: Style) -> Any:
 
 def length(value: Any, shape: Shape) -> int:
     """What counts as n for one argument."""
-    if shape not in _SCALERS or not isinstance(value, str | list | dict) or not value:
+    if shape not in _SCALERS or not isinstance(value, (str, list, dict)) or not value:
         return 0
     if shape is Shape.TREE and isinstance(value, dict):
         return len(tree_nodes(value))

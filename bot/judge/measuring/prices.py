@@ -111,6 +111,8 @@ PRICES = _table(
     ("deque", "pop", _free),
     ("deque", "rotate", lambda owner, given, _: min(len(owner), _magnitude(given[0])) if given else 0),
     ("list tuple str", "__getitem__", _free),
+    ("dict list tuple str set", "__setitem__ __len__ __iter__ __getattribute__ __setattr__", _free),
+    ("dict", "__delitem__", _free),
     ("list", "pop insert", _shifts),
     ("list", "sort", lambda owner, _, __: _sorting(len(owner))),
     ("dict", "most_common", _ranks),

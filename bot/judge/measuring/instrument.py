@@ -1,4 +1,4 @@
-"""Rewrites a solution so that it counts its own work, separately at each place where work can grow."""
+"""Rewrites code so that it counts its own work, separately at each place where work can grow."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def _kind_of_function(function: ast.FunctionDef) -> str:
 
 class Instrumenter(ast.NodeTransformer):
     def __init__(self) -> None:
-        self.sites: list[dict[str, object]] = []
+        self.sites: list[dict[str, Any]] = []
         self.depth = 0
         self.function = -1
         self.whiles: tuple[int, ...] = ()
