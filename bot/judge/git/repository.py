@@ -52,11 +52,22 @@ class TreeEntry:
 
 
 @dataclass(frozen=True)
+class Conflict:
+    """A file where the branch began, on the base, and on the branch. None where it does not exist."""
+
+    path: str
+    old: TreeEntry | None
+    base: TreeEntry | None
+    own: TreeEntry | None
+
+
+@dataclass(frozen=True)
 class Merge:
-    """The merged tree, or the paths in conflict; neither if the histories are unrelated."""
+    """The merged tree, or one that is marked with its conflicts; neither if the histories are unrelated."""
 
     tree: str = ""
-    conflicts: tuple[str, ...] = ()
+    marked: str = ""
+    conflicts: tuple[Conflict, ...] = ()
 
 
 class Repository:
@@ -270,15 +281,21 @@ class Repository:
             ancestors = (self.ask("merge-base", "--all", base, head) or b"").decode().split()
             if not all(self.holds(commit, "--filter=blob:none") for commit in (base, head, *ancestors)):
                 raise self._lack()
-        done = self._run(["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", base, head])
-        tree, *paths = os.fsdecode(done.stdout).split("\0")
+        done = self._run(["merge-tree", "--write-tree", "-z", "--no-messages", base, head])
+        tree, *rows = os.fsdecode(done.stdout).split("\0")
         if done.returncode == 0:
             return Merge(tree)
         if not tree and self.ask("merge-base", base, head):
             raise self._full_disk(done) or (
                 self._lack() if self._is_partial else InputError(f"Cannot be merged: {complaint(done)}")
             )
-        return Merge(conflicts=tuple(filter(None, paths)) or (("",) if tree else ()))
+        stages: dict[str, dict[str, TreeEntry]] = {}
+        for row in filter(None, rows):
+            about, _, path = row.partition("\t")
+            mode, blob_id, stage = about.split()
+            stages.setdefault(path, {})[stage] = TreeEntry(mode, blob_id)
+        conflicts = (Conflict(path, each.get("1"), each.get("2"), each.get("3")) for path, each in stages.items())
+        return Merge(marked=tree, conflicts=tuple(conflicts))
 
     def entries(self, tree: str) -> Mapping[str, TreeEntry]:
         """Every file of a tree or commit, by path."""

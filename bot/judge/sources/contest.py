@@ -1,6 +1,7 @@
 """Commits become a contest: each is merged with the base, and the acceptance tests are looked up."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from judge.errors import InputError
 from judge.git import Repository
@@ -8,11 +9,13 @@ from judge.git.diff import changes
 from judge.languages import role_of
 from judge.prose import code, listing
 from judge.settings.running import RunSettings
+from judge.sources.conflicts import settle
 from judge.sources.roles import with_roles
 from judge.sources.submodules import Submodules
 from judge.types.contest import Answer, Candidate, Contest, FileChange, MergedCandidate, Role, Snippet, Subject
 
 _MOST_FILES_IN_A_REVERT = 200
+_COMMITS_OF_A_WRONG_BASE = 100
 
 
 def build_contest(
@@ -47,33 +50,62 @@ def build_contest(
     )
 
 
-def _merged(repository: Repository, subject: Subject, commit: str) -> tuple[str, tuple[FileChange, ...]]:
+@dataclass(frozen=True)
+class _Merged:
+    tree: str
+    changes: tuple[FileChange, ...]
+    conflicts: tuple[str, ...]
+
+
+def _conflict(subject: Subject, paths: Sequence[str]) -> InputError:
+    base = code(subject.base)
+    where = f" in {listing([code(path) for path in paths], 2)}" if paths else ""
+    return InputError(f"Conflicts with {base}{where}. Merge or rebase {base} into it")
+
+
+def _merged(repository: Repository, subject: Subject, commit: str) -> _Merged:
     if repository.ask("cat-file", "-e", f"{commit}^{{commit}}") is None:
         raise InputError(f"Its commit {code(commit[:7])} could not be fetched. Push it again")
-    merge = repository.merge(subject.base_commit, commit)
-    base = code(subject.base)
-    if merge.conflicts:
-        paths = listing([code(path) for path in merge.conflicts if path], 2)
-        raise InputError(f"Conflicts with {base}{paths and ' in '}{paths}. Merge or rebase {base} into it")
-    if not merge.tree:
-        raise InputError(f"Shares no history with {base}. Rebase it, or in a shallow clone `git fetch --unshallow`")
-    return merge.tree, with_roles(
-        repository, subject.base_commit, merge.tree, changes(repository, subject.base_commit, merge.tree)
-    )
+    base = subject.base_commit
+    merge = repository.merge(base, commit)
+    tree, conflicts = merge.tree, tuple(each.path for each in merge.conflicts)
+    if merge.marked:
+        settled = settle(repository, base, commit, merge)
+        if not settled.tree:
+            raise _conflict(subject, settled.unsettled)
+        if settled.tree == repository.tree_of(base):  # nothing of it is left to judge
+            raise _conflict(subject, conflicts)
+        tree = settled.tree
+    if not tree:
+        raise InputError(
+            f"Shares no history with {code(subject.base)}. Rebase it, or in a shallow clone `git fetch --unshallow`"
+        )
+    return _Merged(tree, with_roles(repository, base, tree, changes(repository, base, tree)), conflicts)
 
 
 def _merged_candidate(
     repository: Repository, subject: Subject, candidate: Candidate, submodules: Submodules
 ) -> MergedCandidate:
+    dragged_in = _dragged_in(repository, subject.base_commit, candidate.origin.commit)
+    known = MergedCandidate(label=candidate.label, origin=candidate.origin, dragged_in=dragged_in)
     try:
-        tree, changed = _merged(repository, subject, candidate.origin.commit)
+        merged = _merged(repository, subject, candidate.origin.commit)
     except InputError as problem:
-        return MergedCandidate(label=candidate.label, origin=candidate.origin, problem=str(problem))
-    reverts = _reverts(repository, subject.base_commit, changed)
-    missing = submodules.missing_from(tree, changed)
-    return MergedCandidate(
-        label=candidate.label, origin=candidate.origin, tree=tree, changes=changed, reverts=reverts, missing=missing
+        return replace(known, problem=str(problem))
+    return replace(
+        known,
+        tree=merged.tree,
+        changes=merged.changes,
+        conflicts=merged.conflicts,
+        reverts=_reverts(repository, subject.base_commit, merged.changes),
+        missing=submodules.missing_from(merged.tree, merged.changes),
     )
+
+
+def _dragged_in(repository: Repository, base: str, commit: str) -> int:
+    """The commits that the base lacks, if they are too many to be the work on one issue."""
+    commits = int(repository.ask("rev-list", "--count", f"{base}..{commit}") or 0)
+    return commits if commits >= _COMMITS_OF_A_WRONG_BASE else 0
 
 
 def _reverts(repository: Repository, base: str, changed: Sequence[FileChange]) -> bool:
@@ -95,11 +127,13 @@ def _acceptance(repository: Repository, subject: Subject, entry: str) -> Iterato
         yield from (FileChange(path, blobs[entries[path]], blobs[entries[path]]) for path in paths)
     elif commit := repository.resolve(entry):
         try:
-            _, changed = _merged(repository, subject, commit)
+            merged = _merged(repository, subject, commit)
+            if merged.conflicts:  # settling them may lose one of the maintainer's edits
+                raise _conflict(subject, merged.conflicts)
         except InputError as problem:
             raise InputError(f"The acceptance ref {code(entry)} cannot be used. {problem}.") from None
         # A ref may hold the maintainer's own fix, which no candidate may borrow.
-        tests = [change for change in changed if role_of(change.path) in (Role.TEST, Role.TEST_SUPPORT, Role.RUNNER)]
+        tests = [each for each in merged.changes if role_of(each.path) in (Role.TEST, Role.TEST_SUPPORT, Role.RUNNER)]
         if not tests:
             raise InputError(f"The acceptance ref {code(entry)} adds no test file to {code(subject.base)}.")
         yield from tests
