@@ -17,7 +17,7 @@ from judge.languages.python.syntax import (
     first_line,
     in_scope,
     last_name,
-    parse,
+    read,
     render,
     strings_in,
     without_docstrings,
@@ -166,7 +166,7 @@ def _is_off(node: Function | ast.ClassDef) -> bool:
 
 @lru_cache(maxsize=32)
 def definitions(path: str, text: str) -> tuple[Definition, ...]:
-    module = parse(text)
+    module = read(text)
     if module is None:
         return ()
     tests = tests_in(module)

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from judge.languages.protocol import Excerpt
 from judge.languages.python.definitions import Test, is_test, tests_in, words_in
-from judge.languages.python.syntax import Function, Module, is_comment, is_main_guard, parse
+from judge.languages.python.syntax import Function, Module, is_comment, is_main_guard, parse, read
 
 _TRACER = "_judge_tracer"
 
@@ -135,7 +135,7 @@ def excerpt(path: str, text: str, keep: Collection[str], tag: str) -> Excerpt | 
 
 
 def plant(path: str, text: str, word: str) -> str | None:
-    module = parse(text)
+    module = read(text)
     if module is None:
         return None
     tests = tests_in(module)

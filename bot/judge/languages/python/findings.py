@@ -41,7 +41,7 @@ def _version(module: Module, changed: list[ast.stmt], lints: list[Lint]) -> _Ver
     # A changed import gives old calls a new meaning.
     imports = (node for member in changed if not isinstance(member, Function) for node in ast.walk(member))
     rebound = {(node.asname or node.name).replace("*", "") for node in imports if isinstance(node, ast.alias)}
-    lines, affected = list(module.lines), set(changed)
+    lines, affected = list(module.older_lines or module.lines), set(changed)
     for node in module.members():
         if isinstance(node, Function) and node not in affected:
             text, start, end = module.piece(node).text, first_line(node) - 1, node.end_lineno or node.lineno
@@ -73,7 +73,6 @@ def _undocumented(before: Module, after: Module, is_new_file: bool) -> Iterator[
 
 def _versions(change: FileChange) -> tuple[_Version, _Version] | None:
     before, after = parse_blob(change.before), parse_blob(change.after)
-    # Where the base cannot be read, nothing tells old faults from new ones.
     if before is None or after is None:
         return None
     undocumented = list(_undocumented(before, after, change.before is None))

@@ -10,6 +10,7 @@ from functools import lru_cache
 from importlib.util import decode_source
 
 from judge.languages.protocol import MAX_SOURCE_SIZE, Vocabulary
+from judge.languages.python.newer_syntax import in_older_syntax
 from judge.types.contest import Blob
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -35,6 +36,7 @@ class Piece:
 class Module:
     tree: ast.Module
     lines: list[str]
+    older_lines: list[str] | None = None  # what the tree was made from, if `lines` are too new for this interpreter
 
     def piece(self, node: ast.stmt) -> Piece:
         text = "\n".join(self.lines[first_line(node) - 1 : node.end_lineno])
@@ -61,17 +63,31 @@ def _members(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def parse(text: str) -> Module | None:
-    """None for text that this interpreter cannot read, or that is past a limit."""
+    """A tree that is true to the column and can be written back. None unless this interpreter reads the text."""
+    module = read(text)
+    return module if module and module.older_lines is None else None
+
+
+def read(text: str) -> Module | None:
+    """A tree that is true to the line, whichever Python the text is for. None if it is broken or past a limit."""
     if len(text) > MAX_SOURCE_SIZE:
         return None
     # A tree takes about a hundred times the memory of its text.
     return _parse_large(text) if len(text) > 300_000 else _parse_small(text)
 
 
+def _module(text: str) -> Module:
+    try:
+        return Module(ast.parse(text, _FILE_NAME), text.split("\n"))
+    except SyntaxError:
+        older = in_older_syntax(text)
+        return Module(ast.parse(older, _FILE_NAME), text.split("\n"), older.split("\n"))
+
+
 def _parse(text: str) -> Module | None:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     try:
-        module = Module(ast.parse(text, _FILE_NAME), text.split("\n"))
+        module = _module(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     headers = (part for node in module.tree.body if isinstance(node, ast.ClassDef) for part in class_header(node))
@@ -95,7 +111,7 @@ def source_of(blob: Blob | None) -> str | None:
 
 def parse_blob(blob: Blob | None) -> Module | None:
     text = source_of(blob)
-    return None if text is None else parse(text)
+    return None if text is None else read(text)
 
 
 def class_header(node: ast.ClassDef) -> list[ast.AST]:
@@ -183,7 +199,7 @@ def render(node: ast.AST) -> str:
 
 
 def statements(path: str, text: str) -> tuple[str, ...]:
-    module = parse(text)
+    module = read(text)
     if module is None:
         return tuple(line.rstrip() for line in text.split("\n") if line.strip() and not line.lstrip().startswith("#"))
     return tuple(_block_lines(module, module.tree.body, ""))
@@ -207,7 +223,7 @@ def _piece_lines(piece: Piece) -> tuple[str, ...]:
 
 
 def executable_lines(path: str, text: str) -> frozenset[int]:
-    module = parse(text)
+    module = read(text)
     pending = [node for _, function in functions(module.tree.body) for node in function.body] if module else []
     lines = set()
     while pending:
@@ -224,7 +240,7 @@ def strings_in(nodes: Iterable[ast.AST]) -> frozenset[str]:
 
 
 def vocabulary(path: str, text: str) -> Vocabulary:
-    module = parse(text)
+    module = read(text)
     if module is None:
         return Vocabulary(frozenset(), frozenset())
     parts = [_piece_vocabulary(module.piece(node)) for node in module.members() if not is_comment(node)]
@@ -258,7 +274,7 @@ def _piece_vocabulary(piece: Piece) -> Vocabulary:
 
 
 def public_names(path: str, text: str) -> frozenset[str]:
-    module = parse(text)
+    module = read(text)
     body = module.tree.body if module else []
     names = [*(name for name, _ in functions(body)), *(node.name for node in body if isinstance(node, ast.ClassDef))]
     return frozenset(name for name in names if not any(part.startswith("_") for part in name.split(".")))

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection
 
 from judge.languages.python.definitions import tests_in
-from judge.languages.python.syntax import Function, first_line, parse, render
+from judge.languages.python.syntax import Function, first_line, read, render
 from judge.languages.trees import without_lines
 
 
 def without_tests(path: str, text: str, names: Collection[str], before: str) -> str:
-    module = parse(text)
+    module = read(text)
     if module is None or not names:
         return text
     tests = tests_in(module)
@@ -24,7 +24,7 @@ def without_tests(path: str, text: str, names: Collection[str], before: str) -> 
 
 def _without_unused(text: str, before: str) -> str:
     """Drops the imports and helpers that `before` does not have and nothing uses."""
-    module = parse(text)
+    module = read(text)
 
     def unused(name: str) -> bool:
         pattern = rf"\b{re.escape(name)}\b"
