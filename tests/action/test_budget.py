@@ -28,10 +28,10 @@ def busy(hub, run):
     hub.label(2, "judge:clamp")
 
 
-def test_a_verdict_among_500_pull_requests_takes_15_points(hub, run, busy):
+def test_a_verdict_among_500_pull_requests_takes_17_points(hub, run, busy):
     assert run(events.pull_request(hub, 2)).code == 0
     assert hub.states(2, 3, 4) == ["success", "success", "failure"] and len(hub.all_comments) == 4
-    assert hub.points <= 15 and sum("/repos/" in request.path for request in hub.requests) <= 30
+    assert hub.points <= 17 and sum("/repos/" in request.path for request in hub.requests) <= 30
 
 
 def test_and_so_does_a_whole_matrix(hub, act, busy, tmp_path):
@@ -42,7 +42,7 @@ def test_and_so_does_a_whole_matrix(hub, act, busy, tmp_path):
         shutil.copytree(outcome.folder / OUTPUT, tmp_path / OUTPUT / shard)
     assert hub.points == spent
     act(event, folder=tmp_path, mode="publish", plan=outputs["plan"])
-    assert hub.states(2, 3, 4) == ["success", "success", "failure"] and hub.points <= 15
+    assert hub.states(2, 3, 4) == ["success", "success", "failure"] and hub.points <= 17
 
 
 def test_an_idle_edit_and_a_bots_review_judge_nothing(hub, run):

@@ -273,3 +273,12 @@ def test_the_contest_that_lost_a_label_or_a_base_is_judged_again(hub, discover, 
     hub.pull(2, "a", body="Fixes #1", base="stable")
     assert [key.base for key in discover(events.edited(hub, 2, base="main"))] == ["stable", "main"]
     assert [key.base for key in discover(events.edited(hub, 2, base="deleted"))] == ["stable"]
+
+
+def test_agents_are_known_by_their_names_and_a_branch_never_excuses(hub, discover):
+    hub.pull(2, "a", linked=(1,), author="anthropic-code-agent[bot]")
+    hub.pull(3, "b", linked=(1,), author="openai-code-agent[bot]")
+    hub.pull(4, "codex/fix", linked=(1,), author="colleague")
+    hub.pull(5, "d", linked=(1,), author="colleague")
+    assert list(routes(discover(Trigger(number=1), authors="Claude, Codex"))) == ["#2", "#3", "#4"]
+    assert list(routes(discover(Trigger(number=1), ignore_authors="Codex"))) == ["#2", "#4", "#5"]

@@ -27,7 +27,7 @@ from judge.settings.values import choice, known, words
 
 SOURCE = "the workflow's inputs"
 MODES = ("judge", "discover", "evaluate", "publish")
-PLAN_VERSION = 2
+PLAN_VERSION = 3
 MAX_EVENT_BYTES = 25 * MEGABYTE  # GitHub's own limit
 SECRET_VARIABLES = (
     "INPUT_GITHUB-TOKEN",
@@ -61,13 +61,19 @@ RUN_INPUTS = tuple(entry.name.replace("_", "-") for entry in fields(Inputs))
 @dataclass(frozen=True, kw_only=True)
 class PlannedContest:
     key: ContestKey
-    digest: str
     candidates: tuple[RemoteCandidate, ...]  # those that may run, so that `evaluate` need not find them again
 
     @classmethod
     def of(cls, contest: ReviewedContest) -> Self:
-        brief = (RemoteCandidate(commit=c.commit, branch=c.branch, number=c.number) for c in contest.running)
-        return cls(key=contest.found.key, digest=contest.digest, candidates=tuple(brief))
+        brief = (
+            RemoteCandidate(commit=c.commit, branch=c.branch, number=c.number, opened_at=c.opened_at)
+            for c in contest.running
+        )
+        return cls(key=contest.found.key, candidates=tuple(brief))
+
+    def covers(self, contest: ReviewedContest) -> bool:
+        """Whether the evidence that was planned is all that the contest needs as it stands."""
+        return self == self.of(contest)
 
     def to_run(self, github: GitHub) -> ReviewedContest:
         """Enough for gathering evidence. The issue is read here, since its text can be too long for a job's output."""

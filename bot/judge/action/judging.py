@@ -104,6 +104,7 @@ class GitHubJudge:
                 progress=self.log.info,
                 overrides=contest.overrides,
                 shards=shards,
+                known=contest.checks,
             )
             verdict = replace(verdict, warnings=(*verdict.warnings, *contest.warnings))
         else:

@@ -154,7 +154,7 @@ class Action:
     ) -> None:
         """Judge and publish. No run starts for some pushes, so a change that nobody has taken up is judged here."""
         shards = self.folder.shards(contest.found.key) if self.mode == "publish" else None
-        complete = shards is None or any(planned.digest == contest.digest for planned in plan.contests or ())
+        complete = shards is None or any(planned.covers(contest) for planned in plan.contests or ())
         judged, url = judge.judge(contest, shards), self._run_url(judge.bases.github)
         try:
             for rounds_left in reversed(range(MAX_ROUNDS if shards is None else 1)):

@@ -9,8 +9,9 @@ from judge.errors import InputError
 from judge.git import Repository
 from judge.git.diff import changes
 from judge.github import comments, fetching
-from judge.github.discovery import Finder, scope_problem
+from judge.github.discovery import Finder
 from judge.github.facts import RemoteCandidate
+from judge.github.filters import scope_problem
 from judge.languages import branching, role_of
 from judge.prose import code, listing, names
 from judge.types.contest import Role

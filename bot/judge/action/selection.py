@@ -1,13 +1,16 @@
 """Which contests an event needs judged. Pull requests that need no run get their status here."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 
 from judge.action.bases import Bases
+from judge.action.project_checks import with_checks
 from judge.errors import InputError
-from judge.github.discovery import ContestKey, Finder, scope_problem
+from judge.github.discovery import ContestKey, Finder
 from judge.github.events import MergeGroup, Trigger
 from judge.github.facts import RemoteCandidate, Status
+from judge.github.filters import check_filters, scope_problem
 from judge.github.maintainers import ReviewedContest, review
 from judge.github.merge_queue import group_status
 from judge.github.snapshot import Snapshot
@@ -64,7 +67,8 @@ class Selector:
                 f"There are {len(found.candidates)} candidates; the limit is {settings.max_candidates}. "
                 "Filter them with `authors` or `labels`, or raise `max-candidates`."
             )
-        return review(self._github, found, settings)
+        check_filters(self._github, settings, self.finder.snapshot.pulls)
+        return with_checks(review(self._github, found, settings), self.finder.snapshot, self._bases, os.environ)
 
     def expect(self, contest: ReviewedContest) -> None:
         self._expect([candidate.commit for candidate in contest.found.reported_here], contest.found.key.base)
@@ -115,6 +119,7 @@ class Selector:
         settings = self._bases.settings(pull.base)
         if not (reason := scope_problem(pull, settings)):
             return False
+        check_filters(self._github, settings, self.finder.snapshot.pulls)
         self.notices.append(f"{name(pull.label)} is not in scope: {reason}.")
         if settings.min_score is None:
             return True

@@ -1,6 +1,6 @@
 """One repository on GitHub, as the few reads and writes that the judge needs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -12,12 +12,13 @@ from github.IssueComment import IssueComment
 from judge.errors import InfrastructureError, InputError
 from judge.github import nodes, queries
 from judge.github.connection import Connection, MissingError, RefusedError, Site
-from judge.github.facts import Comment, Issue, RemoteCandidate, Status, Thread, is_bot
+from judge.github.facts import Check, Comment, Issue, RemoteCandidate, Status, Thread, is_bot
 from judge.github.nodes import Node
 from judge.prose import code
 
 MAX_ITEMS = 10_000  # in one list
 MAX_STATUSES = 1000
+MAX_CHECKS = 1000  # on one commit
 RECENT_PULLS = 100
 READ = "`contents: read`, `issues: read` and `pull-requests: read`"
 COMMENT = "`issues: write` and `pull-requests: write`"
@@ -30,6 +31,7 @@ class GitHub:
         self._connection = Connection(site)
         self._repository = self._connection.rest.get_repo(site.repository)
         self._writers: dict[str, bool] = {}
+        self._existing: dict[str, bool] = {}
         self._viewer, self._default_branch = "", default_branch
         self.refused_fields = self._connection.refused_fields
 
@@ -129,6 +131,40 @@ class GitHub:
             self._writers[login] = permission in ("write", "admin")
         return self._writers[login]
 
+    def has_account(self, login: str) -> bool:
+        return self._exists(f"/users/{quote(login, safe='')}", f"look up {code(login)}")
+
+    def has_label(self, label: str) -> bool:
+        return self._exists(f"/repos/{self.site.repository}/labels/{quote(label, safe='')}", f"look up {code(label)}")
+
+    def _exists(self, path: str, purpose: str) -> bool:
+        if path not in self._existing:
+            ask = partial(self._connection.rest.requester.requestJsonAndCheck, "GET", path)
+            try:
+                self._connection.call(ask, purpose, READ)
+                self._existing[path] = True
+            except RefusedError as error:  # only "not found" says that it does not
+                self._existing[path] = not isinstance(error, MissingError)
+        return self._existing[path]
+
+    def checks(self, commits: Sequence[str]) -> dict[str, list[Check]]:
+        """Every check and status that the token may see, by commit."""
+        found = {}
+        for commit, node in self._on_commits(queries.checks, commits, "read the checks", READ):
+            page = (node.get("statusCheckRollup") or {}).get("page")
+            contexts = nodes.items(page)
+            if page and page["pageInfo"]["hasNextPage"]:
+                more = self._pages(
+                    queries.MORE_CHECKS, "read the checks", commit=commit, after=page["pageInfo"]["endCursor"]
+                )
+                contexts += islice(more, MAX_CHECKS - len(contexts))
+            found[commit] = [*map(nodes.check, contexts), *nodes.unapproved_runs(node.get("checkSuites"))]
+        return found
+
+    @property
+    def checks_refused(self) -> bool:
+        return not self.refused_fields.isdisjoint({"statusCheckRollup", "checkSuites"})
+
     def pushed_at(self, candidate: RemoteCandidate) -> datetime | None:
         """When, by GitHub's clock, the branch last moved; None unless that move was to this commit."""
         if not candidate.repository:
@@ -158,6 +194,15 @@ class GitHub:
 
         return self._connection.call(ask, f"read the status of {code(commit[:7])}", STATUS)
 
+    def statuses(self, commits: Sequence[str], context: str) -> dict[str, Status | None]:
+        """As `status`, for many commits in one request."""
+        found: dict[str, Status | None] = dict.fromkeys(commits)
+        for commit, node in self._on_commits(queries.statuses, commits, "read the statuses", STATUS):
+            for each in (node.get("status") or {}).get("contexts", ()):
+                if each["context"].lower() == context.lower():
+                    found[commit] = Status(each["state"].lower(), each["description"] or "", each["targetUrl"] or "")
+        return found
+
     def set_status(self, commit: str, context: str, status: Status) -> None:
         create = self._repository.get_commit(commit).create_status
         send = partial(create, status.state, status.url, status.description, context)
@@ -177,9 +222,18 @@ class GitHub:
         with suppress(MissingError):
             self._connection.write(send, f"delete a repeated comment on #{number}", COMMENT)
 
-    def _read(self, query: str, purpose: str, **variables: object) -> Node:
+    def _on_commits(
+        self, query: Callable[[int], str], commits: Sequence[str], purpose: str, permission: str
+    ) -> Iterator[tuple[str, Node]]:
+        for start in range(0, len(commits), queries.COMMITS_PER_QUERY):
+            batch = commits[start : start + queries.COMMITS_PER_QUERY]
+            named = {f"c{index}": commit for index, commit in enumerate(batch)}
+            found = self._read(query(len(batch)), purpose, permission, **named)
+            yield from ((commit, found[name] or {}) for name, commit in named.items())
+
+    def _read(self, query: str, purpose: str, permission: str = READ, /, **variables: object) -> Node:
         owner, name = self.site.repository.split("/")
-        reply = self._connection.query(query, {"owner": owner, "name": name, **variables}, purpose, READ)
+        reply = self._connection.query(query, {"owner": owner, "name": name, **variables}, purpose, permission)
         found = dict(reply["repository"])
         # Reads follow a rename, but a write gets a 307, which PyGithub takes for success.
         if not nodes.is_here(self.site, reply):
@@ -193,7 +247,9 @@ class GitHub:
         """PyGithub's paging cannot shrink a page, and drops one that has a single hidden item."""
         while True:
             found = self._read(query, purpose, **variables)
-            page = (found.get("parent") or found.get("mergeQueue") or found).get("page")
+            for wrapper in ("parent", "mergeQueue", "statusCheckRollup"):
+                found = found.get(wrapper) or found
+            page = found.get("page")
             yield from nodes.items(page)
             if not page or not page["pageInfo"]["hasNextPage"]:
                 return

@@ -147,7 +147,8 @@ class Connection:
             errors = _graphql_errors(error)
             if not errors or not all(map(_is_harmless, errors)):
                 raise
-            self.refused_fields.update(step for entry in errors for step in entry["path"] if step in OPTIONAL_FIELDS)
+            for entry in errors:
+                self.refused_fields.update([step for step in entry["path"] if step in OPTIONAL_FIELDS][-1:])
             reply = error.data
         except TypeError:
             raise ValueError("an empty reply") from None

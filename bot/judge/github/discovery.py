@@ -10,8 +10,9 @@ from judge.errors import InputError
 from judge.github import links
 from judge.github.events import Trigger
 from judge.github.facts import Issue, RemoteCandidate, Thread
+from judge.github.filters import scope_problem
 from judge.github.snapshot import Snapshot
-from judge.prose import code, listing
+from judge.prose import code
 from judge.settings.github import GitHubSettings
 from judge.types.contest import LeftOut
 
@@ -19,7 +20,6 @@ MAX_ISSUES_PER_CANDIDATE = 5
 LINKED, KEYWORD, LINKED_BRANCH = "linked to the issue", "closing keyword", "branch linked to the issue"
 TITLE, DESCRIPTION, BRANCH_NAME, LISTED = "title", "description", "branch name", "named for this run"
 _GUESSES = (TITLE, DESCRIPTION, BRANCH_NAME)  # these never join a closed issue
-_ALIASES = {"copilot-swe-agent": "copilot"}  # the name that GitHub's pages show
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,22 +46,6 @@ class FoundContest:
     @property
     def reported_here(self) -> list[RemoteCandidate]:
         return [candidate for candidate in self.candidates if candidate.label not in self.reported_elsewhere]
-
-
-def scope_problem(candidate: RemoteCandidate, settings: GitHubSettings) -> str:
-    """Why the filters leave a candidate out, if they do."""
-    login = candidate.author.lower().removesuffix("[bot]")
-    names = {login, f"{login}[bot]", _ALIASES.get(login, login)}
-    labels = {label.casefold() for label in candidate.labels}
-    if settings.authors and not names.intersection(settings.authors):
-        return "its author is not in `authors`"
-    if names.intersection(settings.ignore_authors):
-        return "its author is in `ignore-authors`"
-    if settings.labels and not labels.intersection(settings.labels):
-        return f"it has no label from `labels`: {listing([code(label) for label in settings.labels])}"
-    if ignored := sorted(labels.intersection(settings.ignore_labels)):
-        return f"it has the label {code(ignored[0])}"
-    return "it is a draft" if candidate.draft and not settings.drafts else ""
 
 
 class Finder:

@@ -1,7 +1,8 @@
 """What GitHub says. Logins are spelt as in its REST API, where an App's ends in `[bot]`; a deleted user's is empty."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum, auto
 
 
 def is_bot(login: str) -> bool:
@@ -26,6 +27,8 @@ class RemoteCandidate:
     draft: bool = False
     labels: tuple[str, ...] = ()  # known only once its thread has been read
     closes: tuple[int, ...] = ()  # the issues of this repository that GitHub links it to
+    opened_at: str = ""  # ISO 8601, UTC
+    updated: datetime | None = field(default=None, compare=False)  # a push changes it, and so does a comment
 
     @property
     def label(self) -> str:
@@ -70,6 +73,25 @@ class Thread:
     comments: tuple[Comment, ...]
     approvals: tuple[tuple[str, str], ...]  # author and commit, where that is the author's latest review
     mentioned_by: tuple[int, ...]  # this repository's issues and pull requests that mention it or are linked to it
+
+
+class CheckState(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    UNFINISHED = auto()  # running, cancelled, or waiting for approval
+    SKIPPED = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """A check run, a commit status, or a workflow run that has not started."""
+
+    name: str
+    state: CheckState
+    url: str = ""
+    workflow: str = ""  # empty outside Actions, and for a token without `actions: read`
+    event: str = ""
+    order: int = 0  # higher for a later run
 
 
 @dataclass(frozen=True)

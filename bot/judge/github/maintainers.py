@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from judge.github.api import GitHub
+from judge.github.checks import UNFINISHED
 from judge.github.commands import PostedCommand, posted_commands
 from judge.github.discovery import FoundContest
 from judge.github.facts import RemoteCandidate
 from judge.prose import code, name
 from judge.settings.github import GitHubSettings
 from judge.types.contest import Answer, Candidate, LeftOut, Origin
+from judge.types.facts import Fact
 from judge.types.verdict import Override
 
 WAITING = "A fork waits for a maintainer: comment `/judge` on its pull request, or approve it."
@@ -31,6 +33,7 @@ class ReviewedContest:
     overrides: tuple[Override, ...] = ()
     answers: tuple[Answer, ...] = ()
     warnings: tuple[str, ...] = ()
+    checks: tuple[Fact, ...] = ()  # what the project's own checks say
 
     @property
     def left_out(self) -> tuple[LeftOut, ...]:
@@ -48,14 +51,16 @@ class ReviewedContest:
 
     @property
     def digest(self) -> str:
-        """Changes when a candidate comes, goes or is pushed to, and when a maintainer decides something."""
+        """Changes when a candidate comes, goes or is pushed to, a check fails, or a maintainer decides something."""
         state = [(entry.label, entry.origin.commit, self.decisions_on(entry.label)) for entry in self.candidates]
         return hashlib.sha256(ascii((self.found.key.issue, self.found.key.base, state)).encode()).hexdigest()[:16]
 
     def decisions_on(self, label: str) -> tuple[str, tuple[object, ...]] | None:
-        """A candidate's approver, its overrides and the answers; None if it does not run."""
-        overrides = (*(override for override in self.overrides if override.label == label), *self.answers)
-        return next(((entry.origin.approved_by, overrides) for entry in self.candidates if entry.label == label), None)
+        """A candidate's approver, its overrides and failed checks, and the answers; None if it does not run."""
+        overrides = [override for override in self.overrides if override.label == label]
+        failed = [(f.id, f.values["checks"]) for f in self.checks if f.candidate == label and f.id != UNFINISHED]
+        decided = (*overrides, *self.answers, *failed)
+        return next(((entry.origin.approved_by, decided) for entry in self.candidates if entry.label == label), None)
 
 
 def review(github: GitHub, found: FoundContest, settings: GitHubSettings) -> ReviewedContest:
@@ -97,6 +102,7 @@ def as_candidate(candidate: RemoteCandidate, found_by: tuple[str, ...] = (), app
         url=candidate.url,
         found_by=found_by,
         approved_by=approver,
+        opened_at=candidate.opened_at,
     )
     return Candidate(label=candidate.label, origin=origin)
 

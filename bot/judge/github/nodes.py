@@ -5,9 +5,15 @@ from typing import Any
 from urllib.parse import quote
 
 from judge.github.connection import Site
-from judge.github.facts import Comment, Issue, RemoteCandidate, Thread, is_bot
+from judge.github.facts import Check, CheckState, Comment, Issue, RemoteCandidate, Thread, is_bot
 
 Node = dict[str, Any]
+
+_CHECK_STATES = {
+    "SUCCESS": CheckState.PASSED,
+    **dict.fromkeys(("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE"), CheckState.FAILED),
+    **dict.fromkeys(("NEUTRAL", "SKIPPED"), CheckState.SKIPPED),
+}
 
 
 def thread(site: Site, node: Node, comments: list[Node]) -> Thread:
@@ -42,6 +48,8 @@ def pull(site: Site, node: Node) -> RemoteCandidate:
         draft=node["isDraft"],
         labels=tuple(label["name"] for label in items(node.get("labels"))),
         closes=tuple(issue["number"] for issue in items(node["closingIssuesReferences"]) if is_here(site, issue)),
+        opened_at=node["createdAt"],
+        updated=datetime.fromisoformat(node["updatedAt"]),
     )
 
 
@@ -83,6 +91,31 @@ def comment(node: Node) -> Comment:
         created=datetime.fromisoformat(node["createdAt"]),
         edited_by_another=bool(node["lastEditedAt"]) and login_of(node["editor"]) != login_of(node["author"]),
     )
+
+
+def check(node: Node) -> Check:
+    if node["__typename"] == "StatusContext":
+        url = node["targetUrl"] or ""
+        return Check(
+            name=node["context"],
+            state=_CHECK_STATES.get(node["state"], CheckState.UNFINISHED),
+            url=url if url.startswith(("https://", "http://")) else "",
+        )
+    run = node["checkSuite"]["workflowRun"]
+    return Check(
+        name=node["name"],
+        state=_CHECK_STATES.get(node["conclusion"], CheckState.UNFINISHED),
+        url=node["permalink"],
+        workflow=run["workflow"]["name"] if run else "",
+        event=run["event"] if run else "",
+        order=node["databaseId"] or 0,
+    )
+
+
+def unapproved_runs(suites: Node | None) -> list[Check]:
+    waiting = (suite for suite in items(suites) if suite["conclusion"] == "ACTION_REQUIRED" and suite["workflowRun"])
+    named = {suite["workflowRun"]["workflow"]["name"]: suite["url"] for suite in waiting}
+    return [Check(name=name, state=CheckState.UNFINISHED, url=url, workflow=name) for name, url in named.items()]
 
 
 def items(connection: Node | None) -> list[Node]:

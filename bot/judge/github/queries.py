@@ -9,13 +9,15 @@ from collections.abc import Iterable
 # GitHub does not document that a workflow's token may read these, so the judge works without any of them.
 OPTIONAL_FIELDS = frozenset(
     {"closedByPullRequestsReferences", "editor", "linkedBranches", "mergeQueue", "timelineItems"}
+    | {"statusCheckRollup", "checkSuites", "workflowRun"}  # these take permissions that a workflow may lack
 )
+COMMITS_PER_QUERY = 25
 THREADS_PER_QUERY = 16  # of nine connections each
 
 _ACTOR = "{ __typename login }"
 _PAGING = "$size: Int!, $after: String"
 _PULL = f"""
-  number title body url state isDraft isCrossRepository baseRefName headRefName headRefOid
+  number title body url state isDraft isCrossRepository baseRefName headRefName headRefOid createdAt updatedAt
   author {_ACTOR}
   headRepository {{ nameWithOwner }}
   closingIssuesReferences(first: 20) {{ nodes {{ number repository {{ nameWithOwner }} }} }}
@@ -93,6 +95,36 @@ fragment branches on IssueOrPullRequest {{
   ... on Issue {{ linkedBranches(first: 100) {{ nodes {{ ref {{ name repository {{ nameWithOwner }} }} }} }} }}
 }}
 """
+
+_RUN = "workflowRun { event workflow { name } }"
+_CHECK = f"""
+  __typename
+  ... on CheckRun {{ databaseId name conclusion permalink checkSuite {{ {_RUN} }} }}
+  ... on StatusContext {{ context state targetUrl }}
+"""
+MORE_CHECKS = _query(
+    f"$commit: GitObjectID!, {_PAGING}",
+    f"parent: object(oid: $commit) {{ ... on Commit {{ statusCheckRollup {{ {_page('contexts', '', _CHECK)} }} }} }}",
+)
+
+
+def _on_commits(count: int, variables: str, selection: str) -> str:
+    """The commits are the variables `$c0`, `$c1` and so on, and the replies have those names."""
+    names = [f"c{index}" for index in range(count)]
+    declared = ", ".join([*(f"${name}: GitObjectID!" for name in names), variables])
+    parts = " ".join(f"{name}: object(oid: ${name}) {{ ...wanted }}" for name in names)
+    return f"{_query(declared, parts)} fragment wanted on Commit {{ {selection} }}"
+
+
+def checks(count: int) -> str:
+    """A workflow run that waits for approval has a suite, and no check in it yet."""
+    contexts = _page("contexts", "", _CHECK, after="null")
+    suites = f"checkSuites(last: 50) {{ nodes {{ conclusion url {_RUN} }} }}"
+    return _on_commits(count, "$size: Int!", f"statusCheckRollup {{ {contexts} }} {suites}")
+
+
+def statuses(count: int) -> str:
+    return _on_commits(count, "", "status { contexts { context state description targetUrl } }")
 
 
 def threads(numbers: Iterable[int]) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from judge.github.api import GitHub
 from judge.github.commands import posted_commands
-from judge.github.facts import Issue, RemoteCandidate, Thread
+from judge.github.facts import Check, Issue, RemoteCandidate, Thread
 from judge.report.record import read_record
 
 SHARED_LABEL, JOINED = "shared label", "joined by a maintainer"
@@ -26,6 +26,7 @@ class Snapshot:
         self.github = github
         self._known = None if known is None else tuple(known)
         self._threads: dict[int, Thread | None] = {}
+        self._checks: dict[str, list[Check]] = {}
         self._labelled: dict[str, list[int]] = {}
         self._branches: dict[int, list[RemoteCandidate]] = {}
         self._joined: defaultdict[int, set[int]] = defaultdict(set)
@@ -68,6 +69,11 @@ class Snapshot:
             for member in members:
                 self._joined[member] |= members
         return [thread for number in wanted if (thread := self._threads[number])]
+
+    def checks(self, commits: Iterable[str]) -> dict[str, list[Check]]:
+        wanted = list(dict.fromkeys(commits))
+        self._checks |= self.github.checks([commit for commit in wanted if commit not in self._checks])
+        return {commit: self._checks[commit] for commit in wanted}
 
     def issue(self, number: int | None) -> Issue | None:
         return next((t.subject for t in self.read([number]) if isinstance(t.subject, Issue)), None)

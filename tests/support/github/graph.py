@@ -109,6 +109,7 @@ class Graph:
             "ref": lambda qualifiedName: self.ref(qualifiedName.removeprefix("refs/heads/")),
             "refs": self.refs,
             "mergeQueue": self.merge_queue,
+            "object": self.commit,
         }
 
     def create_issue(self, input):
@@ -191,6 +192,8 @@ class Graph:
             "__typename": "PullRequest",
             "url": f"{self.world.url}/{self.world.name}/pull/{pull.number}",
             "state": pull.state,
+            "createdAt": pull.opened,
+            "updatedAt": pull.updated,
             "isDraft": pull.draft,
             "isCrossRepository": pull.repository != self.world.name,
             "baseRefName": pull.base,
@@ -218,6 +221,34 @@ class Graph:
         assert refPrefix == "refs/heads/"
         tips = self.world.tips()
         return _connection([name for name in tips if query in name], **page, build=partial(self.ref, tips=tips))
+
+    def commit(self, oid):
+        runs = [run for run in self.world.check_runs if run.commit == oid]
+        latest = {status["context"]: status for status in self.world.all_statuses if status["sha"] == oid}
+        statuses = [self.status(status) for status in latest.values()]
+        contexts = [self.check_run(run) for run in runs if run.name] + statuses
+        return {
+            "__typename": "Commit",
+            "status": {"contexts": statuses} if statuses else None,
+            "statusCheckRollup": {"contexts": partial(_connection, contexts)} if contexts else None,
+            "checkSuites": partial(_connection, runs, build=self.check_suite),
+        }
+
+    def status(self, status):
+        fields = {"__typename": "StatusContext", "state": status["state"].upper(), "targetUrl": status["target_url"]}
+        return fields | {"context": status["context"], "description": status["description"]}
+
+    def check_run(self, run):
+        fields = {"__typename": "CheckRun", "databaseId": run.id, "name": run.name, "conclusion": run.conclusion}
+        link = f"{self.world.url}/{self.world.name}/runs/{run.id}"
+        return fields | {"permalink": link, "checkSuite": self.check_suite(run)}
+
+    def check_suite(self, run):
+        return {
+            "conclusion": run.conclusion,
+            "url": f"{self.world.url}/{self.world.name}/commit/{run.commit}/checks?check_suite_id={run.id}",
+            "workflowRun": run.workflow and {"event": run.event, "workflow": {"name": run.workflow}},
+        }
 
     def merge_queue(self, branch):
         entries = [

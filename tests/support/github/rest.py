@@ -20,11 +20,14 @@ ROUTES = {
     ("POST", "/statuses/{sha}"): "create_status",
     ("GET", "/collaborators/{username}/permission"): "permission",
     ("GET", "/activity"): "activity",
+    ("GET", "/labels/{name}"): "read_label",
 }
 
 
 def find_route(method, path):
     """The described path, the operation's name, the repository and the other parameters."""
+    if method == "GET" and (match := re.fullmatch("/users/([^/]+)", path)):
+        return "/users/{username}", "read_user", None, unquote(match[1])
     if method == "GET":  # the description names this legacy route in its text
         path = re.sub(r"/statuses/(\w+)$", r"/commits/\1/statuses", path)
     for (verb, route), name in ROUTES.items():
@@ -93,8 +96,28 @@ class Rest:
         return 201, self._status(self.world.set_status(sha, **self.body))
 
     def permission(self, login):
+        if "permission" in self.world.refused:
+            return FORBIDDEN
         level = self.world.access.get(login, "none")
         return 200, {"permission": level, "role_name": level, "user": self._user(login) | {"role_name": level}}
+
+    def read_user(self, login):
+        authors = {pull.author.lower() for pull in self.world.pulls() if pull.author}
+        if login.lower() not in {*self.world.accounts, *self.world.access, *authors}:
+            return NOT_FOUND
+        profile = dict.fromkeys(("name", "company", "blog", "location", "email", "hireable", "bio"))
+        profile |= dict.fromkeys(("public_repos", "public_gists", "followers", "following"), 0)
+        profile |= dict.fromkeys(("created_at", "updated_at"), self.world.now())
+        return 200, self._user(login) | profile | {"user_view_type": "public"}
+
+    def read_label(self, name):
+        labels = self.world.defined_labels.union(*(pull.labels for pull in self.world.pulls()))
+        if name.casefold() not in map(str.casefold, labels):
+            return NOT_FOUND
+        fields = {"id": 1, "node_id": "L_1", "url": f"{self.api}{self.path}", "name": name}
+        return 200, fields | {"color": "ffffff", "default": False} | dict.fromkeys(
+            ("description", "archived_at", "archived_by")
+        )
 
     def activity(self):
         if self.repository != self.world.name and self.repository in self.world.private_forks:

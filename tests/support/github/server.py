@@ -149,7 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
             world.violations.append(f"no route for {self.command} {url.path}")
             return _json(*rest.NOT_FOUND)
         route, name, repository, *arguments = found
-        if name != "activity" and repository.lower() != world.name:
+        if name not in ("activity", "read_user") and repository.lower() != world.name:
             return _json(*rest.NOT_FOUND)
         problems = schemas.request_problems(self.command, route, query, body)
         call = rest.Rest(world, repository, path, query, body)

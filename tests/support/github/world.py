@@ -24,6 +24,16 @@ class Comment:
 
 
 @dataclass
+class CheckRun:
+    id: int
+    commit: str
+    name: str | None  # None for a workflow run that has not started
+    conclusion: str | None
+    workflow: str | None
+    event: str
+
+
+@dataclass
 class Issue:
     number: int
     title: str
@@ -37,6 +47,7 @@ class Issue:
 
 @dataclass
 class Pull(Issue):
+    opened: str = ""
     branch: str = ""
     head: str = ""
     base: str = "main"
@@ -55,6 +66,7 @@ class World:
         self.repo = Repo(folder / "repository")
         self.repo.git("config", "uploadpack.allowAnySHA1InWant", "true")
         self.items, self.all_comments, self.all_statuses, self.pushes, self.queue = {}, [], [], [], []
+        self.check_runs, self.accounts, self.defined_labels = [], set(), set()
         self.access = {"maintainer": "admin", "colleague": "write", "triager": "read"}
         self.private_forks, self.forbidden_forks, self.former_names = set(), set(), set()
         self.viewer = ACTIONS_BOT
@@ -62,12 +74,13 @@ class World:
         self.points = 0  # of GraphQL's hourly budget
         self.slowest_page = 100  # a query for a larger page times out
         self.writable = {"statuses", "issues", "pull-requests"}
+        self._start = datetime.now(UTC) - timedelta(hours=1)
         self._ticks = itertools.count()
         self._ids = itertools.count(3_000_000_000)  # past 32 bits, as real ones are
 
     def now(self):
         """A clock that moves a second whenever it is read."""
-        return (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=next(self._ticks))).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return (self._start + timedelta(seconds=next(self._ticks))).strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def issue(self, number, title="A bug", body="", **more):
         self.items[number] = Issue(number, title, body, **more)
@@ -81,7 +94,7 @@ class World:
     def pull(self, number, branch, files=None, *, title="A fix", fork=None, **more):
         """Open a pull request. With no `files` and no `head`, it has a made-up commit, for tests that fetch nothing."""
         pull = Pull(number, title, branch=branch, repository=fork or self.name, updated=self.now(), **more)
-        self.items[number] = pull
+        self.items[number], pull.opened = pull, pull.updated
         if files is not None:
             self.push(number, files, force=True)
         elif pull.head:
@@ -110,6 +123,8 @@ class World:
 
     def comment(self, number, author, body):
         self.all_comments.append(Comment(next(self._ids), number, author, body, self.now()))
+        if number in self.items:
+            self.items[number].updated = self.all_comments[-1].created
         return self.all_comments[-1]
 
     def edit(self, comment, editor, body):
@@ -134,6 +149,13 @@ class World:
         fields = {"state": state, "description": description, "target_url": target_url, "context": context}
         self.all_statuses.append(fields | {"sha": sha, "id": next(self._ids), "created_at": self.now()})
         return self.all_statuses[-1]
+
+    def check(self, target, name, conclusion, workflow="CI", event=None):
+        """A run of a check on a pull request's head or on a branch's tip. With no conclusion it is still running."""
+        on_pull = isinstance(target, int)
+        commit = self.items[target].head if on_pull else self.tips()[target]
+        event = event or ("pull_request" if on_pull else "push")
+        self.check_runs.append(CheckRun(len(self.check_runs) + 1, commit, name, conclusion, workflow, event))
 
     def label(self, number, *labels):
         self.items[number].labels = labels
