@@ -12,7 +12,10 @@ from judge.types.verdict import Verdict
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "refs", metavar="REF", nargs="*", help="a branch, tag or commit, or the path of a worktree or patch file"
+        "refs",
+        metavar="REF",
+        nargs="*",
+        help="a branch, tag or commit, or the path of a worktree or patch file (default: this working tree)",
     )
     parser.add_argument("--repo", metavar="DIR", type=Path, default=Path(), help="the repository (default: here)")
     parser.add_argument("--base", metavar="REF", help="what they would be merged into (default: the main branch)")

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +20,8 @@ _IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for key, value in (("NAME", "agent-pr-judge"), ("EMAIL", "judge@invalid"), ("DATE", "2000-01-01T00:00:00Z"))
 }
+
+IsOurs = Callable[[Path], bool]  # whether a file is an input or output of this very command
 
 
 @contextmanager
@@ -44,8 +46,21 @@ def other_worktrees(repository: Repository) -> list[Path]:
     return sorted(each for each in folders if each != repository.checkout.resolve() and (each / ".git").exists())
 
 
-def worktree_origin(repository: Repository, folder: Path) -> Origin:
-    """Its last commit, with all that `git add --all` would add to it."""
+def _add(repository: Repository, folder: Path, paths: Sequence[str], index: Mapping[str, str]) -> None:
+    """As `git add` does, with line ends converted, but with none of the user's filters."""
+    autocrlf = ask_checkout(folder, "config", "core.autocrlf") or "false"
+    with tempfile.TemporaryDirectory(dir=repository.folder) as scratch:
+        # The judge's own git folder turns every conversion off, so this takes another.
+        plain = Repository(Path(scratch))
+        plain.git("init", "-q", "--bare", "--template=", f"--object-format={repository.object_format}")
+        places = {"GIT_WORK_TREE": str(folder), "GIT_OBJECT_DIRECTORY": str(repository.folder / "objects")}
+        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        listed = os.fsencode("".join(f"{path}\0" for path in paths))
+        plain.git("-C", folder, "-c", f"core.autocrlf={autocrlf}", *update, stdin=listed, env={**index, **places})
+
+
+def worktree_origin(repository: Repository, folder: Path, is_ours: IsOurs = lambda _: False) -> Origin:
+    """Its last commit, with all that `git add --all` would add to it, but for the judge's own untracked files."""
     top, common = (
         ask_checkout(folder, "rev-parse", "--path-format=absolute", o) for o in ("--show-toplevel", "--git-common-dir")
     )
@@ -63,13 +78,15 @@ def worktree_origin(repository: Repository, folder: Path) -> Origin:
         "-uall",
         "--no-renames",
     )
-    paths = [entry[3:] for entry in (ask_checkout(folder, *status) or "").split("\0") if entry and entry[-1] != "/"]
+    paths = []
+    for entry in (ask_checkout(folder, *status) or "").split("\0"):
+        is_untracked, path = entry.startswith("??"), entry[3:]
+        if path and not path.endswith("/") and not (is_untracked and is_ours(folder / path)):
+            paths.append(path)
     if len(paths) > MAX_CHANGED_FILES:
         raise InputError(f"{code(str(folder))} has {len(paths):,} changed files; the limit is {MAX_CHANGED_FILES:,}.")
     with _index_of(repository, head) as index:
-        listed = b"".join(map(os.fsencode, (f"{path}\0" for path in paths)))
-        update = ("-C", folder, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        repository.git(*update, stdin=listed, env={**index, "GIT_WORK_TREE": str(folder)})
+        _add(repository, folder, paths, index)
         commit = _commit(repository, head, index)
     branch = ask_checkout(folder, "symbolic-ref", "-q", "--short", "HEAD") or ""
     return Origin(commit=commit, branch=branch, found_by=("worktree",))
