@@ -8,7 +8,8 @@ from textwrap import dedent
 import pytest
 
 from judge.languages import language_of
-from judge.languages.python.reach import PROCESS, Edits, edits, read_reach, recording
+from judge.languages.python.edits import Edits, edits, uses_of
+from judge.languages.python.reach import PROCESS, read_reach, recording
 from judge.languages.steps import scripts_for
 from tests.languages.toolchains import outcomes, project_of, run
 
@@ -153,21 +154,46 @@ def g():
 '''
 
 
+def edit(lines=(), names="", outside=False, docstrings=False):
+    return Edits(frozenset(lines), frozenset(names.split()), outside, docstrings)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("[x]", "[x, x]", Edits(frozenset({5}), False)),
-        ("pass", "def inner(): yield", Edits(frozenset({9}), False)),
-        ("Says.", "Tells.", Edits(frozenset({5}), True)),
-        ("N = 1", "# Why\nN = (1)", Edits(frozenset(), False)),
-        ("N = 1", "N = 2", None),
-        ("x=1", "x=2", None),
-        ("@property", "@staticmethod", None),
-        ("return [x]", "yield x", None),
-        ("Says.", ">>> 1", None),
-        ("pass", "pass\ndef h(): pass", None),
+        ("[x]", "[x, x]", edit([5])),
+        ("pass", "def inner(): yield", edit([9])),
+        ("Says.", "Tells.", edit(docstrings=True)),
+        ("N = 1", "# Why\nN = (1)", edit()),
+        ("N = 1", "import os\nN = 1", edit(outside=True)),
+        ("pass", "pass\ndef h(): pass", edit(outside=True)),
+        ("x=1", "x=2", edit([5], outside=True)),
+        ("@property", "@staticmethod", edit([5], outside=True)),
+        ("return [x]", "yield x", edit([5], outside=True)),
+        ("N = 1", "N = 2", edit(names="N", outside=True)),
+        ("N = 1", "from mine import property\nN = 1", edit(names="property", outside=True)),
+        ("def g", "def h", edit([9], "g", outside=True)),
+        ("class A:", "class A(dict):", edit(names="A", outside=True)),
+        ("class A:", "class A:\n    size = 1", edit(names="A", outside=True)),
+        ("class A:", "class A:\n    def __eq__(self, other): pass", edit(names="A", outside=True)),
+        ("class A:", "class A:\n    def save(self): pass", edit(names="save", outside=True)),
+        ("N = 1", "N = 1\nregister(N)", None),
+        ("N = 1", "N = 1\nfrom mine import *", None),
         ("pass", "(", None),
     ],
 )
-def test_only_an_edit_inside_a_body_has_a_bounded_effect(old, new, expected):
+def test_what_a_change_edits(old, new, expected):
     assert edits(BEFORE.encode(), BEFORE.replace(old, new).encode()) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("import lib\ndef f(): return lib.N\ndef g(): pass", edit([2])),
+        ("from lib import N as M", edit(names="M")),
+        ("TWICE = N * 2\nclass B:\n    size = N", edit(names="TWICE B")),
+        ("register(N)", None),
+    ],
+)
+def test_what_depends_on_a_name(source, expected):
+    assert uses_of(frozenset({"N"}), source.encode()) == expected

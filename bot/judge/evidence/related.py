@@ -1,33 +1,28 @@
 """The base's test files that load a candidate's changed source."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from posixpath import dirname
 
 from judge.evidence.base_files import BaseFiles
 from judge.evidence.baseline import Baseline
 from judge.evidence.candidate_files import CandidateFiles
 from judge.languages import role_of
+from judge.languages.dependents import module_of
 from judge.types.contest import Role
 
 _MOST_SOURCES, _MOST_TRIED, _MOST_HOPS = 5, 40, 3
 
 
-def _module(path: str) -> str:
-    file = PurePosixPath(path)
-    return file.parent.name if file.stem in ("__init__", "index") and file.parent.name else file.stem
-
-
 def _nearest_first(base: BaseFiles, source: str, preferred: frozenset[str]) -> Iterator[str]:
     """Test files that name the module or stand beside it, then those that name a module which imports it."""
-    tests, module, folder = frozenset(base.test_paths), _module(source), dirname(source)
+    tests, module, folder = frozenset(base.test_paths), module_of(source), dirname(source)
     beside = {path for path in tests if dirname(path) == folder}
     modules = {module}
     for _ in range(_MOST_HOPS):
         users = base.importers(*sorted(modules)[:_MOST_TRIED])
         found = (users & tests) | beside
-        yield from sorted(found, key=lambda path: (path not in preferred, module not in _module(path), path))
-        modules = {_module(path) for path in users if role_of(path) is Role.SOURCE}
+        yield from sorted(found, key=lambda path: (path not in preferred, module not in module_of(path), path))
+        modules = {module_of(path) for path in users if role_of(path) is Role.SOURCE}
         if not modules:
             return
 

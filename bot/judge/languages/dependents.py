@@ -1,8 +1,9 @@
 """How Jest, Vitest and Go are asked which tests depend on some files. Each answer comes from the base alone."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 _NO_TEST = "-t 'judge: no test has this name' --passWithNoTests --coverage.enabled=false"
 _JEST = "--runTestsByPath $JUDGE_TEST_FILES"
@@ -17,12 +18,28 @@ PACKAGES_RECORD = "packages.jsonl"
 # Code that may reach any other without importing it, as extended regular expressions.
 JAVASCRIPT_ESCAPES = r"""child_process|worker_threads|["']execa["']|cross-spawn|(require|import)\(([^"' ]|["'].*\+)"""
 GO_ESCAPES = r'"os/exec"|"plugin"|os\.StartProcess|testscript'
+SETUP_OPTIONS = "setupFiles|globalSetup|globalTeardown|testEnvironment|snapshotSerializers"
+_SETUP_VALUE = re.compile(rf"""(?:{SETUP_OPTIONS})\w*["']?\s*[:= ]\s*(\[[^\]]*\]|.*)""")
+
+
+def module_of(path: str) -> str:
+    """The word by which an import names the file."""
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem in ("__init__", "index") and file.parent.name else file.stem
+
+
+def setup_modules(configs: Iterable[str]) -> set[str]:
+    """The names of the modules that these settings of Jest or Vitest may load before any test."""
+    values = " ".join(value for text in configs for value in _SETUP_VALUE.findall(text))
+    paths = re.findall(r"[\w./-]+", values)  # with or without a suffix
+    return {"setupTests", *map(module_of, paths), *(PurePosixPath(path).name for path in paths)}
 
 
 def related_command(test_some: str) -> str:
     """A command whose report names the test files that import `$JUDGE_TEST_FILES`; empty for any other runner."""
     if _JEST in test_some:
-        query = f"--findRelatedTests $JUDGE_TEST_FILES {_NO_TEST.replace('.enabled', '')}"
+        # Jest follows imports only through the files under its `roots`.
+        query = f'--roots "$JUDGE_TREE" --findRelatedTests $JUDGE_TEST_FILES {_NO_TEST.replace(".enabled", "")}'
         return test_some.replace(" --coverage ", " ").replace(_JEST, query)
     found = _VITEST.search(test_some)
     if not found:

@@ -11,7 +11,7 @@ _WHY = {
     "runner": "the judge cannot select tests for this test command",
     "shared-tests": "it changes the runner, or something that other tests may use",
     "file": "it changes {path}, which any test may depend on",
-    "outside": "it changes {path} outside a function's body",
+    "outside": "it changes what {path} does as it loads, or a name that is used widely",
     "shared": "what it changes in {path} is used on import, by a shared fixture or through a cache",
     "unreached": "no test is known to reach {path}",
     "process": "the suite starts a process that any test may use",

@@ -1,19 +1,15 @@
-"""Which test files reach which functions: how to record that, how to read it, and which functions a change edits."""
+"""Which test files reach which functions: how to record that, and how to read it."""
 
-import ast
 import re
 import shlex
-import warnings
 import zlib
 from base64 import b64decode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
 import msgspec
-
-from judge.languages.python.probes import functions, has_docstring, own_nodes
 
 PROCESS = "&"
 _FOLDER = '"$JUDGE_OUT/recorder"'
@@ -98,41 +94,3 @@ def read_reach(*texts: str) -> Reach:
         return Reach(records if all(int(bits, 16) >= 0 for each in records for bits in each.users.values()) else ())
     except (ValueError, zlib.error, msgspec.DecodeError):
         return Reach(())
-
-
-@dataclass(frozen=True)
-class Edits:
-    lines: frozenset[int]  # where the edited functions start on the base
-    docstrings: bool  # it changes what one of them says of itself
-
-
-def _bodies(module: ast.Module) -> Iterator[tuple[int, str, str]]:
-    """Each function's line, docstring and code. What is left in the module is all that holds without a call."""
-    for function in list(functions(module)):
-        start = int(has_docstring(function.body))
-        docstring, code = ast.get_docstring(function) or "", function.body[start:]
-        # Calling a generator runs none of it, so no probe tells who does.
-        is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(code))
-        examples = re.findall(r"(?m)^\s*>>>.*(?:\n[ \t]*\S.*)*", docstring)
-        function.body = [ast.Expr(ast.Constant(repr((is_generator, examples))))]
-        yield function.lineno, docstring, "".join(map(ast.dump, code))
-
-
-@lru_cache(maxsize=256)
-def _taken_apart(source: bytes) -> tuple[str, list[tuple[int, str, str]]] | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(source)
-        bodies = list(_bodies(module))
-        return ast.dump(module), bodies
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
-def edits(before: bytes, after: bytes) -> Edits | None:
-    """None if anything outside the functions' bodies differs."""
-    old, new = _taken_apart(before), _taken_apart(after)
-    if old is None or new is None or old[0] != new[0]:
-        return None
-    pairs = [(was, now) for was, now in zip(old[1], new[1], strict=True) if was[1:] != now[1:]]
-    return Edits(frozenset(was[0] for was, _ in pairs), any(was[1] != now[1] for was, now in pairs))
