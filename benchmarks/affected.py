@@ -65,6 +65,7 @@ def examine(pipeline, context, merged: MergedCandidate) -> Counter:
     candidate, baseline = CandidateFiles(merged, context.runs.suite, context.base), context.baseline
     part = answer(pipeline, context, lambda now: affected_part(now, candidate))
     if part.doubt:
+        print(f"{merged.label}: ran in full ({part.doubt.why}) {part.doubt.path}", flush=True)
         return Counter([f"ran in full ({part.doubt.why})"])
     if part.run.limit:
         return Counter(["hung in the selection"])

@@ -7,6 +7,7 @@ import pytest
 from judge.app.branches import open_base
 from judge.app.init import try_base
 from judge.app.session import gather_shard, judge_contest
+from judge.languages.dependents import setup_modules
 from judge.report import init
 from judge.sources.branches import local_candidates
 from judge.sources.contest import build_contest
@@ -136,3 +137,12 @@ def test_a_matrix_runs_in_full_and_says_so(repo, tmp_path):
         )
         [row] = judge_contest(contest, repository, settings, progress=print, shards=[shard]).ranking
     assert row.standing == "eligible" and any("a job of a matrix" in note.text for note in row.notes)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    ['"setupFilesAfterEnv": [\n"<rootDir>/a.js",\n"./test/boot.ts"\n]', "globalSetup: 'boot/index.js',"],
+)
+def test_the_modules_that_load_before_every_test_are_found(settings):
+    found = setup_modules([f"{settings}\nmain: 'other.js'"])
+    assert "boot" in found and "other" not in found

@@ -158,3 +158,14 @@ def test_related_files_are_listed_without_running_a_test(folder, script, head):
         ("test/calc.test.js", "skipped"),
         ("test/user.test.js", "skipped"),
     }
+
+
+def test_jest_relates_a_test_through_a_module_outside_its_roots(folder):
+    files = {
+        "test/user.test.js": 'require("@shared/user"); it("x", () => {});',
+        "shared/user.js": 'require("../calc");',
+    }
+    settings = {"roots": ["<rootDir>/test"], "moduleNameMapper": {"^@shared/(.*)$": "<rootDir>/shared/$1"}}
+    files = project("jest", files, jest=settings)
+    cases = run(JS, folder, files, related_command(scripts_of(JS, files).some), ["calc.js"])
+    assert [case.file for case in cases.values()] == ["test/user.test.js"]

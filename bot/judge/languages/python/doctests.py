@@ -4,7 +4,7 @@ import ast
 import doctest
 from collections.abc import Iterator
 
-from judge.languages.python.syntax import Function, parse
+from judge.languages.python.syntax import Function, read
 
 
 def _examples(text: str) -> list[object]:
@@ -31,7 +31,7 @@ def _scopes(node: ast.Module | ast.ClassDef | Function, name: str = "") -> Itera
 
 def with_old_examples(path: str, before: str, after: str) -> str | None:
     """The new source with the old docstrings wherever their examples changed; None if none did."""
-    old, new = (parse(before), parse(after)) if ">>>" in before else (None, None)
+    old, new = (read(before), read(after)) if ">>>" in before else (None, None)
     if old is None or new is None:
         return None
     docstrings = {name: text for name, text, _ in _scopes(old.tree) if ">>>" in text}
