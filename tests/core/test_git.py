@@ -70,7 +70,7 @@ def test_attributes_hide_nothing_and_no_hook_or_filter_runs(repo, compare, tmp_p
     assert compare()["f.py"].added == (1,)
     with Repository.borrow(tmp_path / "bare", repo.path) as repository:
         Checkouts(repository, repository.resolve("HEAD")).write_base(tmp_path / "tree", lambda: "/shared")
-    assert (tmp_path / "tree/f.py").read_bytes() == b"b $Id$\n"
+    assert (tmp_path / "tree/f.py").read_bytes() == f"b $Id: {repo.git('rev-parse', 'HEAD:f.py')} $\r\n".encode()
     assert not canary.exists()
     repo.git("status")
     assert canary.exists()

@@ -1,5 +1,6 @@
 """Every job's tree is a checkout of what it holds."""
 
+import subprocess
 from contextlib import ExitStack
 
 import pytest
@@ -68,6 +69,22 @@ def test_git_sees_the_files_under_test_the_bases_past_and_no_rival(project, shel
 def test_the_base_is_its_own_commit_and_an_edit_shows(project, shell):
     log = shell(f"{CLEAN} && git rev-parse HEAD && echo 9 >a.py && git status --porcelain")
     assert log == [project.git("rev-parse", "main"), " M a.py"]
+
+
+@pytest.mark.parametrize("branch", ["main", "edits", "converts", "plain"])
+def test_every_file_has_the_bytes_that_a_clone_gives_it(project, shell, tmp_path, branch):
+    attributes = "*.csv text eol=crlf\n*.c ident\n*.ps1 working-tree-encoding=UTF-16LE\n"
+    files = {"data/a.csv": b"a,b\r\n", "a.c": "$Id$\n", "a.ps1": "é\n".encode("utf-16-le"), "data/b.txt": "b\n"}
+    project.commit({".gitattributes": attributes} | files)
+    project.branch("edits", {"data/a.csv": b"c,d\r\n", "new.csv": b"e\r\n"})
+    project.branch("converts", {"data/.gitattributes": "*.txt eol=crlf\n"})
+    project.git("switch", "-qc", "plain")
+    project.git("rm", "-q", ".gitattributes")
+    project.git("commit", "-qm", "Convert nothing")
+    project.git("clone", "-qb", branch, ".", tmp_path / "clone")
+    command = "git ls-files | xargs cksum"
+    by_hand = subprocess.check_output(command, shell=True, cwd=tmp_path / "clone", text=True)
+    assert shell(f"{CLEAN} && {command}", branch) == by_hand.splitlines()
 
 
 def test_the_commit_depends_on_the_files_alone(project, shell):

@@ -6,14 +6,14 @@ be laid over the tree by a sandbox. Every `.git` borrows the base's history from
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from judge.errors import InputError
 from judge.git.history import History, pack
-from judge.git.repository import ATTRIBUTES, SUBMODULE, Repository, TreeEntry
+from judge.git.repository import SUBMODULE, Repository, TreeEntry
 from judge.prose import code
 from judge.types.runs import Overlay
 
@@ -32,6 +32,7 @@ _CONFIG = """\
 [submodule]
 \tactive = .
 """
+_CONVERSIONS = ("text", "crlf", "eol", "ident", "working-tree-encoding")  # the attributes that change a file's bytes
 _SHA256 = "[extensions]\n\tobjectformat = sha256\n"
 
 
@@ -118,7 +119,7 @@ class Checkouts:
         # Where one name is wanted for a file and for a folder, the folder has it.
         folders = {path[:at] for path, entry in changes.items() if entry for at, c in enumerate(path) if c == "/"}
         changes = {path: None if path in folders else entry for path, entry in changes.items() if path not in stuck}
-        index, tree = _check_out(repository, changes, before.index, folder)
+        index, tree = _check_out(repository, changes, before, folder)
         modules, removed = dict(before.modules), list[str]()
         for path, entry in changes.items():
             old = modules.pop(path, None)
@@ -149,23 +150,56 @@ def _modules(repository: Repository, files: Mapping[str, TreeEntry]) -> Iterator
             yield from _modules(module, module.entries(files[path].id))
 
 
-def _check_out(repository: Repository, changes: Changes, index: bytes, folder: Path) -> tuple[bytes, str]:
-    """Write the changed files and the new index. Returns that, and its tree. `git archive` would obey attributes."""
+def _check_out(repository: Repository, changes: Changes, before: Checkout, folder: Path) -> tuple[bytes, str]:
+    """Write the changed files as their attributes say, and the new index. Returns that, and its tree."""
     gone = TreeEntry("0", "0" * (64 if repository.object_format == "sha256" else 40))
-    rows = "".join(f"{(entry or gone).mode} {(entry or gone).id}\t{path}\0" for path, entry in sorted(changes.items()))
-    paths = "".join(f"{path}\0" for path, entry in sorted(changes.items()) if entry)
+    rows = [f"{(entry or gone).mode} {(entry or gone).id}\t{path}" for path, entry in sorted(changes.items())]
+    paths = [path for path, entry in sorted(changes.items()) if entry]
+    # A change of attributes also converts files that it does not touch.
+    sets_attributes = any(f"/{path}".endswith("/.gitattributes") for path in changes)
+    others = [path for path in before.files if path not in changes] if sets_attributes else []
     with tempfile.TemporaryDirectory(dir=repository.folder) as scratch:
-        file = Path(scratch, "index")
-        if index:
-            file.write_bytes(index)
-        env = {"GIT_INDEX_FILE": str(file), "GIT_WORK_TREE": str(folder)}
-        repository.git("-C", folder, "update-index", "-z", "--index-info", stdin=os.fsencode(rows), env=env)
-        repository.git("-C", folder, "checkout-index", "-fuz", "--stdin", stdin=os.fsencode(paths), env=env)
-        tree = repository.git("write-tree", env=env).decode().strip()
-        index = file.read_bytes()
+        git = _Index(repository, Path(scratch), folder, before.index)
+        old = git.conversions(others)
+        git.run("update-index", "-z", "--index-info", lines=rows)
+        paths += [path for path, new in git.conversions(others).items() if new != old[path]]
+        git.run("checkout-index", "-fuz", "--stdin", lines=paths)
+        tree = git.run("write-tree").strip()
+        index = Path(scratch, "index").read_bytes()
     (folder / ".git").mkdir()
     (folder / ".git/index").write_bytes(index)
     return index, tree
+
+
+class _Index:
+    """Git on an index in a scratch folder, since the repository's own folder turns attributes off.
+
+    No filter is defined there, so an attribute cannot start a program.
+    """
+
+    def __init__(self, repository: Repository, scratch: Path, work_tree: Path, content: bytes) -> None:
+        self._repository, self._work_tree = repository, work_tree
+        _initialise(scratch, "", repository.object_format)
+        (scratch / "HEAD").write_text("ref: refs/heads/none\n")
+        if content:
+            (scratch / "index").write_bytes(content)
+        self._variables = {
+            "GIT_DIR": str(scratch),
+            "GIT_WORK_TREE": str(work_tree),
+            "GIT_OBJECT_DIRECTORY": str(repository.folder / "objects"),
+            "GIT_ATTR_NOSYSTEM": "1",
+        }
+
+    def run(self, *arguments: str, lines: Sequence[str] = ()) -> str:
+        options = ("-C", self._work_tree, "-c", f"core.attributesFile={os.devnull}")
+        stdin = os.fsencode("".join(f"{line}\0" for line in lines))
+        return os.fsdecode(self._repository.git(*options, *arguments, stdin=stdin, env=self._variables))
+
+    def conversions(self, paths: Sequence[str]) -> dict[str, list[str]]:
+        """The values of the attributes that convert each file."""
+        answer = self.run("check-attr", "--cached", "-z", "--stdin", *_CONVERSIONS, lines=paths) if paths else ""
+        values, size = answer.split("\0")[2::3], len(_CONVERSIONS)  # each follows a path and a name
+        return {path: values[number * size : (number + 1) * size] for number, path in enumerate(paths)}
 
 
 def _initialise(git_folder: Path, shared: str, object_format: str) -> None:
@@ -173,5 +207,4 @@ def _initialise(git_folder: Path, shared: str, object_format: str) -> None:
         (git_folder / name).mkdir(parents=True)
     is_new = object_format == "sha256"
     (git_folder / "config").write_text(_CONFIG.format(version=int(is_new)) + (_SHA256 if is_new else ""))
-    (git_folder / "info/attributes").write_text(f"* {ATTRIBUTES}\n")
     (git_folder / "objects/info/alternates").write_bytes(os.fsencode(f"{shared}\n"))
