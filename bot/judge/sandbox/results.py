@@ -9,7 +9,7 @@ from judge.sandbox.protocol import Completed
 from judge.settings.sandbox import MEBIBYTE
 
 MAX_OUTPUT_BYTES = 128 * MEBIBYTE
-LOG_TAIL_BYTES = 64 * 1024
+LOG_TAIL_BYTES = 2 * 1024 * 1024  # enough to compare all of a linter's findings with those on the base
 MAX_REPORT_BYTES = 64 * MEBIBYTE
 MAX_REPORT_FILES = 10_000
 SHORTEST_SECRET = 4
