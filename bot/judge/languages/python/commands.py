@@ -86,6 +86,4 @@ def prelude(project: ProjectFiles) -> str:
         re.fullmatch(r"src/\w+/__init__\.py", path) for path in modules
     )
     roots = ":".join(folders if packaged and folders else [*folders, "$PWD"])
-    return (
-        f'export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}{roots}" PYTHONHASHSEED="${{PYTHONHASHSEED:-0}}"\n{_ACTIVATE}'
-    )
+    return f'export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}{roots}"\n{_ACTIVATE}'
