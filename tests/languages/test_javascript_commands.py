@@ -124,7 +124,8 @@ def test_scripts_are_expanded_as_their_manager_runs_them(step, manager, steps):
     ("step", "some"),
     [
         ("node --test --test-reporter=junit --test-reporter-destination $JUNIT_XML test/", "--test $JUDGE_TEST_FILES"),
-        ("npx vitest watch -t 'a run b' src", "npx vitest run -t 'a run b' $JUDGE_TEST_FILES"),
+        ("npx vitest watch -t 'a run b' src", "npx vitest run $JUDGE_TEST_FILES -t 'a run b' --bail"),
+        ("vitest run --silent", "vitest run $JUDGE_TEST_FILES --silent --bail"),
         ("node --experimental-vm-modules node_modules/jest/bin/jest.js -i src", "jest.js --ci -i --runTestsByPath $"),
         ("react-scripts test --watchAll --env jsdom", "react-scripts test --ci --env jsdom --runTestsByPath $"),
         ("c8 --100 mocha -r ts --exit test/setup.js test/*.js", "mocha -r ts --exit test/setup.js $JUDGE_TEST_FILES\n"),

@@ -1,16 +1,25 @@
-"""Just enough of the shell's grammar to take a user's script apart, and to add options to one command in it."""
+"""Taking a user's script apart with the shell's grammar, and adding options to one command in it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
-_TOKEN = re.compile(
-    r"""(?P<skip>[ \t]+|\\\n|\#[^\n]*|\d*(?:>>|[<>]&?)[ \t]*[^\s;&|()<>]+)
-      |(?P<end>&&|\|\||[;|&\n()])
-      |(?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^()]*\)|\\.|[^\s;&|()<>'"`\\])+)""",
-    re.VERBOSE,
-)
+from ast_grep_py import SgNode
+
+from judge.languages import trees
+from judge.languages.trees import field, of_kind, parts, span
+
+_SIMPLE = ("command", "declaration_command", "unset_command", "test_command")
+_SUBSTITUTIONS = ("command_substitution", "process_substitution")
+# A command inside these may run many times, or for its output alone.
+_INDIRECT = (*_SUBSTITUTIONS, "function_definition", "for_statement", "c_style_for_statement", "while_statement")
+# The grammar hangs a redirection, and a pipe after it, on the whole list before it.
+_JOINING = ("list", "pipeline", "redirected_statement")
+_ENDS_SCRIPT = frozenset({"exec", "exit", "return", "trap"})
+_CHANGES_SHELL = _ENDS_SCRIPT | {"cd", "pushd", "set", "source", "."}
+
 _ASSIGNMENT = re.compile(r"\w+=")
 # Programs that run the rest of their arguments as a command.
 _LAUNCHERS = frozenset(
@@ -18,7 +27,6 @@ _LAUNCHERS = frozenset(
     | {"conda", "micromamba", "rye", "coverage", "npx", "pnpm", "yarn", "cross-env", "c8", "nyc"}
 )
 _NOT_A_LAUNCH = frozenset({"install", "add", "pip", "remove", "sync"})
-_NEVER_SPLIT = frozenset({"exec", "exit", "return", "trap", "if", "for", "while", "until", "case"})
 _PASSES_ON = re.compile("|".join([*sorted(_LAUNCHERS), r"run|node|python[\d.]*|(?:ba)?sh"]))
 # A launcher's option with its value, which is not the program.
 _LAUNCH_VALUE = re.compile(
@@ -26,6 +34,12 @@ _LAUNCH_VALUE = re.compile(
     r"|source|omit|rcfile|with|python|extra|group|filter)) .*|(?:timeout|-[np]) [\d.]+[smh]?"
 )
 _HAS_SUBCOMMANDS = frozenset({"go", "make", "npm", "cargo", "ruff", "git", "coverage"})
+# These only read the code.
+_CHECKS = re.compile(
+    r"(?:(?:es|ts|ox|py|style|markdown|golangci-)lint|prettier|standard|xo|biome|tsd|attw|publint|knip|ruff|flake8"
+    r"|black|isort|mypy|(?:based)?pyright|pyflakes|py(?:code|doc)style|codespell|pre-commit|gofmt|staticcheck|go vet"
+    r"|uv lock)\b.*"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,7 @@ class Call:
     head: str
     arguments: tuple[str, ...]  # as typed, quotes and all
     tail: str
-    alone: bool  # the script does nothing else, and computes no argument
+    alone: bool  # the script runs no other command
 
     def script(self, arguments: Sequence[str]) -> str:
         return " ".join([self.head, *arguments]) + self.tail
@@ -50,7 +64,7 @@ class Call:
         kept, words = [], list(self.arguments)
         while words:
             word = words.pop(0)
-            if word == "--" or word.lstrip('"').startswith("$"):
+            if word == "--" or word.lstrip('"').startswith(("$", "`")):
                 return None
             if not word.startswith("-"):
                 continue
@@ -62,32 +76,35 @@ class Call:
         return kept
 
 
-def _commands(script: str) -> Iterator[list[re.Match[str]]]:
-    words: list[re.Match[str]] = []
-    position = 0
-    while position < len(script):
-        token = _TOKEN.match(script, position)
-        if not token:
-            raise ValueError(script)
-        position = token.end()
-        if token["word"]:
-            words.append(token)
-        elif token["end"] and words:
-            yield words
-            words = []
-    if words:
-        yield words
+def parse(script: str) -> SgNode | None:
+    """None for a script with a syntax error."""
+    root = trees.parse(script, "bash")
+    # The grammar takes a line that starts with a backslash for more of the line before it.
+    return None if root is None or root.find(kind="word", regex=r"^\n") else root
 
 
-def _program_at(words: list[str], program: re.Pattern[str]) -> int | None:
-    start = next((index for index, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
+def _is_inside(node: SgNode, kinds: Collection[str]) -> bool:
+    return any(outer.kind() in kinds for outer in node.ancestors())
+
+
+def _words(command: SgNode) -> list[SgNode]:
+    """Its program and arguments."""
+    return [node for node in command.children() if not node.kind().endswith(("_redirect", "_assignment", "comment"))]
+
+
+def commands_in(script: str) -> list[list[str]]:
+    """The program and arguments, as typed, of each command at any depth."""
+    root = parse(script)
+    return [[word.text() for word in _words(command)] for command in of_kind(root, ["command"])] if root else []
+
+
+def _program_at(words: list[str], program: str) -> int | None:
     names = [word.strip("\"'").rpartition("/")[2] for word in words]
-    for index in range(start, len(words)):
-        if index > start and names[index] in _NOT_A_LAUNCH:
+    for index, name in enumerate(names):
+        if index and name in _NOT_A_LAUNCH:
             return None
-        launched = index == start or (names[start] in _LAUNCHERS and words[index - 1] not in ("--with", "--extra"))
-        module = index > start and words[index - 1] == "-m"
-        if program.fullmatch(names[index]) and (launched or module):
+        launched = not index or (names[0] in _LAUNCHERS and words[index - 1] not in ("--with", "--extra"))
+        if re.fullmatch(program, name) and (launched or words[index - 1] == "-m"):
             return index
     return None
 
@@ -95,23 +112,36 @@ def _program_at(words: list[str], program: re.Pattern[str]) -> int | None:
 def find_call(script: str, program: str, subcommand: str = "") -> Call | None:
     """The script's one call of a program whose name matches; None if it has none, several or unusual syntax."""
     script = script.strip()
-    try:
-        commands = list(_commands(script))
-    except ValueError:
+    root = parse(script)
+    # The grammar gives the arguments that follow a redirection to the redirection.
+    if root is None or any(each.field_children("destination")[1:] for each in of_kind(root, ["file_redirect"])):
         return None
+    alone = len(parts(root)) == 1 and len(of_kind(root, _SIMPLE)) == 1
     calls = []
-    for words in commands:
-        index = _program_at([word[0] for word in words], re.compile(program))
+    for command in of_kind(root, ["command"]):
+        nodes = _words(command)
+        words = [node.text() for node in nodes]
+        index = None if _is_inside(command, _INDIRECT) else _program_at(words, program)
         if index is not None and subcommand:
-            index = index + 1 if [word[0] for word in words[index + 1 : index + 2]] == [subcommand] else None
+            index = index + 1 if words[index + 1 : index + 2] == [subcommand] else None
         if index is not None:
-            between = script[words[index].end() : words[-1].end()]
-            if any("<" in skipped or ">" in skipped for skipped, _, _ in _TOKEN.findall(between)):
-                return None
-            arguments = tuple(word[0] for word in words[index + 1 :])
-            alone = len(commands) == 1 and "$(" not in script
-            calls.append(Call(script[: words[index].end()], arguments, script[words[-1].end() :], alone))
+            head, tail = script[: span(nodes[index])[1]], script[span(nodes[-1])[1] :]
+            calls.append(Call(head, tuple(words[index + 1 :]), tail, alone))
     return calls[0] if len(calls) == 1 else None
+
+
+def _operators(statement: SgNode) -> Iterator[SgNode]:
+    """Each `&&` and `||` outside brackets."""
+    for node in statement.children() if statement.kind() in _JOINING else ():
+        if node.kind() in ("&&", "||"):
+            yield node
+        else:
+            yield from _operators(node)
+
+
+def _calls_in_own_shell(root: SgNode, programs: Collection[str]) -> bool:
+    own = (each for each in of_kind(root, ["command"]) if not _is_inside(each, ("subshell", *_SUBSTITUTIONS)))
+    return any(field(command, "name") in programs for command in own)
 
 
 def chain(script: str) -> tuple[str, list[str]]:
@@ -120,35 +150,35 @@ def chain(script: str) -> tuple[str, list[str]]:
     A script whose meaning would change if each link ran whatever the others did is a single link.
     """
     script = script.strip()
-    whole = ("", [script])
-    cuts: list[re.Match[str]] = []
-    start = position = depth = 0
-    at_command, goes_on, has_or = True, False, False
-    while position < len(script):
-        token = _TOKEN.match(script, position)
-        if not token or (at_command and token["word"] in _NEVER_SPLIT) or "<<" in script[position : position + 2]:
-            return whole
-        position, end = token.end(), token["end"]
-        if token["word"]:
-            depth += (token["word"] == "{") - (token["word"] == "}") if at_command else 0
-            at_command, goes_on = token["word"] == "{", False
-        elif end:
-            depth += (end == "(") - (end == ")")
-            if not depth and end == "&&":
-                cuts.append(token)
-            elif not depth and end in ";&\n" and not goes_on and script[position:].strip():
-                start, cuts, has_or = position, [], False
-            has_or |= not depth and end == "||"
-            at_command, goes_on = True, goes_on or end in ("&&", "||", "|")
-    if has_or or not cuts or depth:
-        return whole
-    bounds = zip([start, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(script)], strict=True)
-    return script[:start], [script[first:last].strip().removeprefix("\\\n").strip() for first, last in bounds]
+    root = parse(script)
+    if root is None or not parts(root) or root.find(kind="heredoc_redirect") or _calls_in_own_shell(root, _ENDS_SCRIPT):
+        return "", [script]
+    last = parts(root)[-1]
+    operators = list(_operators(last))
+    in_background = any(node.kind() == "&" for node in last.next_all())
+    if in_background or {node.kind() for node in operators} != {"&&"}:
+        return "", [script]
+    start, end = span(last)
+    edges = [start, *(edge for node in operators for edge in span(node)), end]
+    links = (script[first:final] for first, final in zip(edges[::2], edges[1::2], strict=True))
+    return script[:start], [re.sub(r"^(?:\s|\\\n)+|(?:\s*\\\n)*\s*$", "", link) for link in links]
 
 
+def changes_shell(script: str) -> bool:
+    """Whether it may leave the shell in another folder, with other variables, or ended."""
+    root = parse(script)
+    if root is None:
+        return True
+    return _calls_in_own_shell(root, _CHANGES_SHELL) or bool(of_kind(root, ("declaration_command", "unset_command")))
+
+
+@lru_cache(maxsize=4096)
 def program_of(command: str) -> str:
     """What a person would call a command: `eslint` for `npx eslint .`, `lint.sh` for `sh lint.sh`."""
-    words = [word.strip("\"'(){}") for word in command.split() if not _ASSIGNMENT.match(word)]
+    called = next((words for words in commands_in(command) if words[0] not in ("cd", "test")), [])
+    words = [word.strip("\"'") for word in called if not _ASSIGNMENT.match(word)]
+    if words[:2] == ["uv", "lock"]:
+        return "uv lock"
     words = [word for before, word in pairwise(["", *words]) if not _LAUNCH_VALUE.fullmatch(f"{before} {word}")]
     words = [word for word in words if word and not word.startswith("-")]
     while len(words) > 1 and _PASSES_ON.fullmatch(words[0].rpartition("/")[2]) and words[1] != "report":
@@ -157,3 +187,8 @@ def program_of(command: str) -> str:
         return command
     program = words[0].rpartition("/")[2]
     return " ".join([program, *words[1:2]]) if program in _HAS_SUBCOMMANDS else program
+
+
+def only_checks(step: str) -> bool:
+    """Whether it calls a linter or a type checker, which a run of a few test files can do without."""
+    return bool(_CHECKS.fullmatch(program_of(step))) or "--noEmit" in step.split()

@@ -7,15 +7,11 @@ from dataclasses import dataclass
 from judge.languages import LANGUAGES
 from judge.languages.protocol import Commands, Language, ProjectFiles
 from judge.languages.shell import chain, program_of
+from judge.languages.shell import only_checks as only_checks
 from judge.types.runs import STEP_MARK, STEPS_RECORD
 
 _DEEPEST_SCRIPT = 8
 _MOST_STEPS = 40
-# These only read the code, so a run of a few test files can do without them.
-_CHECKS_ONLY = re.compile(
-    r"(?:(?:es|ts|ox|py|style|markdown|golangci-)lint|prettier|standard|xo|biome|tsd|attw|publint|knip|ruff|flake8"
-    r"|black|isort|mypy|pyright|pre-commit|gofmt|staticcheck|go vet)\b.*"
-)
 _REPORTS = 'cat "$JUDGE_OUT"/*.xml 2>/dev/null | cksum'
 # The record is written last, from the shell's own variables, and the exit code stays that of the first failure.
 _RUN_STEP = """echo "{mark}{number}"; judge_reports=$({reports})
@@ -99,7 +95,3 @@ def _narrowed(preamble: str, steps: Sequence[str], runners: dict[int, Commands])
     if moves or not commands.test_some:
         return ""
     return preamble + "".join(f"{{ {step}\n}} || true\n" for step in before) + commands.test_some
-
-
-def only_checks(step: str) -> bool:
-    return bool(_CHECKS_ONLY.fullmatch(program_of(step))) or "--noEmit" in step.split()

@@ -25,6 +25,7 @@ class _Runner:
     dropped_with_value: str = ""
     first: tuple[str, ...] = ()
     narrowing: tuple[str, ...] = ()
+    files_first: bool = False  # one of its switches would take a file after it for a value
     last: tuple[str, ...] = ()  # with neither `first` nor `last`, the listener writes the report
 
 
@@ -54,6 +55,7 @@ _RUNNERS = (
         dropped=r"--watch|-w|--run|run|watch|dev|--ui",
         dropped_with_value=r"--bail|--reporter|--outputFile[.\w]*",
         first=("run",),
+        files_first=True,
         last=("--bail=0", "--reporter=default", f"--reporter={_VITEST_REPORTER}"),
     ),
     _Runner(
@@ -149,7 +151,8 @@ def _commands(runner: _Runner, call: Call, project: ProjectFiles) -> Commands | 
             path = word.strip("\"'").removeprefix("./")
             some += group if word.startswith("-") or (path in project.paths and role(path) is not Role.TEST) else []
     test = call.script([*runner.first, *whole, *runner.last])
-    narrow = "" if call.moves else call.script([*runner.first, *some, *runner.narrowing, _FILES, *runner.last])
+    some = [_FILES, *some] if runner.files_first else [*some, *runner.narrowing, _FILES]
+    narrow = "" if call.moves else call.script([*runner.first, *some, *runner.last])
     if runner.first:
         return Commands(test=test, test_some=narrow)
     return Commands(test=_listening(test), test_some=narrow and _listening(narrow))

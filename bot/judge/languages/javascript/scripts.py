@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from judge.languages.javascript.manifest import manager_of, manifest_of, scripts_in, text_of
 from judge.languages.javascript.monorepos import called_in_members
 from judge.languages.protocol import ProjectFiles
-from judge.languages.shell import chain, find_call
+from judge.languages.shell import chain, changes_shell, find_call
 
 _CALLERS = r"npm|pnpm|yarn|bun|node|run-[sp]|npm-run-all2?|concurrently"
 _QUIET = re.compile(r"-s|--silent|-q|--quiet|--loglevel=\w+|--if-present|--sequential|--(?:no-)?color")
@@ -20,10 +20,6 @@ _RUN_ALL_OPTIONS = re.compile(
 _BUILT_IN = frozenset({"install", "add", "exec", "dlx", "audit", "pack", "publish", "version", "link", "dedupe"})
 _SETS_VARIABLES = re.compile(r"(?:(?:\w+=\S*|env|cross-env) +)*")
 _MEASURES_COVERAGE = re.compile(r"(?:(?:\w+=\S*|env|cross-env|npx) +)*(?:nyc|c8) .*")
-# What must stay inside the script's own shell.
-_CHANGES_SHELL = re.compile(
-    r"(?:^|[;&|({\n]|\b(?:then|else|do) )\s*(?:cd|export|unset|set|source|\.|exit|exec|trap)(?:\s|$)"
-)
 _DEEPEST = 8
 
 
@@ -181,7 +177,7 @@ def _steps(request: _Request, scripts: Mapping[str, str]) -> Iterator[str]:
         script = " ".join([scripts.get(name, ""), *(request.arguments if name == request.name else ())]).strip()
         script = re.sub(r"\$npm_lifecycle_event\b|\$\{npm_lifecycle_event\}", name.replace("\\", ""), script)
         preamble, links = chain(script)
-        if preamble or _CHANGES_SHELL.search(script):
+        if preamble or changes_shell(script):
             yield f"({script}\n)" if "#" in script else f"( {script} )"
         elif script:
             yield from links

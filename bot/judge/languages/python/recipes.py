@@ -13,7 +13,7 @@ from judge.languages.python.layout import role
 from judge.languages.python.runners import recognise
 from judge.languages.python.scripts import made, one_python, with_variables
 from judge.languages.python.tox import Tox, python_of
-from judge.languages.shell import chain
+from judge.languages.shell import chain, parse
 from judge.types.contest import Role
 
 # Words in the name of a job or an environment that is not the ordinary run of the tests.
@@ -95,6 +95,8 @@ class Recipe:
     def read(self, line: str, project: ProjectFiles, depth: int = 0) -> list[str]:
         """Takes in what a line installs, and returns its other steps as they run in the finished environment."""
         line = _ELSEWHERE.sub("", line)
+        if parse(line) is None:
+            return []
         steps, (before, links) = [], chain(line)
         for step in [line] if before or any(link.startswith("cd ") for link in links) else links:
             if run := _RUN.search(step):

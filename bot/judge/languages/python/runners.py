@@ -24,6 +24,7 @@ _VALUED = frozenset(
     | {"--cov-report", "--cov-config", "--cov-fail-under", "--ds", "--basetemp", "--numprocesses", "--capture"}
     | {"--cov-context", "--doctest-glob", "--reruns", "--log-level", "--asyncio-mode", "--override-ini"}
 )
+_PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini")
 _PYTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini")
 _TEST_SCRIPT = re.compile(r"(?:[\w.-]+/)*(?:run_?tests?|tests?|test_\w+|manage)\.py")
 _REPORTER = '"$JUDGE_OUT/reporter"'
@@ -37,7 +38,8 @@ def recognise(step: str, project: ProjectFiles) -> Commands | None:
 
 
 def pytest_settings(project: ProjectFiles) -> str:
-    own_files = (read(project, name) for name in ("pytest.ini", ".pytest.ini", "pytest.toml"))
+    # These count even when they are empty.
+    own_files = (read(project, name) + "\n" for name in _PYTEST_FILES if name in project.paths)
     return "".join([*own_files, *(runner_settings(name, read(project, name)) for name in _PYTEST_SETTINGS)])
 
 
