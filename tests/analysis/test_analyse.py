@@ -109,10 +109,30 @@ def test_ways_of_saving_give_the_same_result():
 @pytest.mark.parametrize(
     "bad", [b"def (", b"x = '\xff'", b"x\0", b"x = " + b"1+" * 400 + b"1", b"(" * 9999], ids=lambda bad: repr(bad[:6])
 )
-def test_unreadable_only_if_the_base_was_readable(bad):
+def test_what_cannot_be_read_is_named_whatever_the_base_had(bad):
     broken, inherited = analyse([[change("a.py", BASE, bad)], [change("a.py", bad, bad + b"\n")]])
-    assert (broken.unreadable, inherited.unreadable) == (("a.py",), ())
+    assert broken.unreadable == inherited.unreadable == ("a.py",)
     assert not any(broken.analysed.values()) and not any(inherited.analysed.values())
+
+
+def test_a_file_that_becomes_readable_answers_for_its_new_lines():
+    result = one(change("a.py", "eval(input())\ndef (", "eval(input())\nexec(input())"), change("b.py", "def (", None))
+    assert ([finding.rule for finding in result.findings], result.unreadable) == (["B102"], ())
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "expected"),
+    [
+        ("a.sh", 'eval "$1"', ["runs-text"]),
+        ("a.c", "return system(name);", ["runs-text"]),
+        ("a.rb", "instance_eval(text)", ["runs-text"]),
+        ("a.rs", "fn eval(tree: Tree) { tree.eval() }", []),
+        ("a.c", "// the file system (not ours)", []),
+    ],
+)
+def test_languages_without_an_analyser_are_skimmed(path, line, expected):
+    result = one(change(path, "", line))
+    assert ([finding.rule for finding in result.findings], result.skimmed) == (expected, (path,))
 
 
 def test_files_without_content():

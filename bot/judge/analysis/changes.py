@@ -4,7 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from judge.analysis.charges import charges, without_style
+from judge.analysis.interface import api_breaks
 from judge.analysis.litter import litter
+from judge.analysis.needless import needless_code
+from judge.analysis.project import Project
+from judge.analysis.risky_calls import risky_calls
 from judge.analysis.secrets import secrets
 from judge.analysis.workflows import is_workflow, risky_edits
 from judge.languages import LANGUAGES, branching, language_of, role_of, role_of_change
@@ -14,18 +19,35 @@ from judge.types.contest import Blob, FileChange, Role
 _Findings = dict[FileChange, tuple[Finding, ...] | None]
 
 
-def analyse(patches: Sequence[Sequence[FileChange]]) -> list[Analysis]:
-    """For each patch, what it introduces."""
+def analyse(patches: Sequence[Sequence[FileChange]], project: Project | None = None) -> list[Analysis]:
+    """For each patch, what it introduces. A solution to a problem has no `project`."""
     sources = list(dict.fromkeys(change for patch in patches for change in _sources(patch)))
     sources.sort(key=lambda change: change.path)  # rivals' versions of a file in a row, while the base's is cached
     measured = {change: branching(change) for change in sources}
     found = _findings(sources)
-    # A file that the base already had in an unreadable state costs nobody anything.
-    failed = [change for change, findings in found.items() if findings is None]
-    unchanged = {change: FileChange(change.path, change.before, change.before) for change in failed}
-    on_base = _findings(list(dict.fromkeys(unchanged.values())))
-    unreadable = {change for change in failed if on_base[unchanged[change]] is not None}
-    return [_analysis(patch, measured, found, unreadable) for patch in patches]
+    found |= _in_added_lines([change for change, findings in found.items() if findings is None and change.before])
+    analyses = [_analysis(patch, measured, found) for patch in patches]
+    if project is None:
+        return analyses
+    return [_in_project(analysis, patch, project) for analysis, patch in zip(analyses, patches, strict=True)]
+
+
+def _in_project(analysis: Analysis, patch: Sequence[FileChange], project: Project) -> Analysis:
+    analysis, sources = without_style(analysis), list(_sources(patch))
+    stray = {finding.path for finding in litter(patch) if not finding.line}
+    meant = [change for change in sources if change.path not in stray]
+    facts = (*api_breaks(sources, patch, project), *needless_code(meant, patch, project), *charges(analysis))
+    return replace(analysis, facts=facts)
+
+
+def _in_added_lines(changes: Sequence[FileChange]) -> _Findings:
+    """Where the base's version cannot be read, only the line tells a new fault from an old one."""
+    whole = _findings([replace(change, before=None) for change in changes])
+    found: _Findings = {}
+    for change in changes:
+        if (findings := whole[replace(change, before=None)]) is not None:
+            found[change] = tuple(finding for finding in findings if finding.line in change.added)
+    return found
 
 
 def _file(blob: Blob | None) -> Blob | None:
@@ -52,12 +74,14 @@ def _analysis(
     patch: Sequence[FileChange],
     measured: dict[FileChange, tuple[Branching, ...] | None],
     found: _Findings,
-    unreadable: set[FileChange],
 ) -> Analysis:
     sources = list(_sources(patch))
     linted = [change for change in sources if found.get(change) is not None]
     counted = [change for change in sources if measured[change] is not None and found.get(change, ()) is not None]
     findings = [*_not_moved(sources, found), *litter(patch)]
+    edited = [change for change in sources if change.after and change.after != change.before]
+    skimmed = [change for change in edited if not language_of(change.path)]
+    findings += [finding for change in skimmed for finding in risky_calls(change)]
     guarded = [change.path for change in linted]
     base_texts = [change.before.text for change in patch if change.before]
     for change in patch:
@@ -73,7 +97,8 @@ def _analysis(
             "readability": tuple(change.path for change in linted),
             "security": tuple(dict.fromkeys(guarded)),
         },
-        unreadable=tuple(change.path for change in sources if change in unreadable),
+        unreadable=tuple(change.path for change in edited if found.get(change, ()) is None),
+        skimmed=tuple(change.path for change in skimmed),
         source_lines=sum(len(change.added) + len(change.removed) for change in sources),
     )
 

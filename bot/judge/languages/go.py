@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from ast_grep_py import SgNode
 
-from judge.languages import trees
+from judge.languages import go_interface, trees
 from judge.languages.ci import ci_jobs
 from judge.languages.grammar import Grammar
 from judge.languages.layout import code_role, file_name, is_fixture
@@ -81,6 +81,7 @@ class Go(TreeLanguage):
     dependency_folders: tuple[str, ...] = ("mod", "sumdb", "go-build", "telemetry")
     grammar = _GRAMMAR
     rules = _RULES
+    api_breaks = staticmethod(go_interface.api_breaks)
     defines = {  # noqa: RUF012
         "regex": r"^\w+$",
         "inside": {"field": "name", "any": [{"kind": f"{k}_declaration"} for k in ("method", "field", "parameter")]},

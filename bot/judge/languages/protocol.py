@@ -1,9 +1,10 @@
 """What the judge asks of a language. Every method is pure, and copes with text that does not parse."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from judge.languages.outline import Break, Outline
 from judge.languages.watching import Watcher
 from judge.types.analysis import Branching, Finding
 from judge.types.contest import FileChange, Role
@@ -138,6 +139,11 @@ class Language(Protocol):
         """
 
     def vocabulary(self, path: str, text: str) -> Vocabulary: ...
+
+    def outline(self, path: str, text: str) -> Outline: ...
+
+    def api_breaks(self, before: ProjectFiles, after: ProjectFiles, changed: Collection[str]) -> Iterable[Break]:
+        """What the changes to these source files take from the project's public interface."""
 
     def branching(self, change: FileChange) -> tuple[Branching, ...] | None:
         """The complexity of each function that the change touches; None if either version is unreadable."""

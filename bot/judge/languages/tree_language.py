@@ -15,8 +15,10 @@ from judge.languages.complexity import by_lizard
 from judge.languages.grammar import COMPUTED, Grammar
 from judge.languages.layout import is_test_tooling
 from judge.languages.novelty import NESTING, Lint, Reading, introduced, too_deep, wants_documentation
+from judge.languages.outline import Outline
 from judge.languages.protocol import Definition, Vocabulary
 from judge.languages.special_cases import AssertedValue, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
+from judge.languages.tree_outline import outline_of
 from judge.languages.trees import field, line_of, of_kind, parts, without_lines
 from judge.languages.watching import Watcher
 from judge.prose import code
@@ -137,6 +139,10 @@ class TreeLanguage(ABC):
             *(n.text() for n in trees.matching(root, self.defines)),
         ]
         return Vocabulary(frozenset(names), frozenset(self.grammar.texts(root)))
+
+    def outline(self, path: str, text: str) -> Outline:
+        root = self.parse(path, text)
+        return outline_of(root, self.declarations(root), is_go=path.endswith(".go")) if root else Outline()
 
     def _versions(self, change: FileChange) -> tuple[SgNode, SgNode] | None:
         def read(blob: Blob | None) -> SgNode | None:

@@ -11,13 +11,14 @@ from pathlib import Path
 import msgspec
 
 from judge.analysis import analyse
+from judge.analysis.project import Project
 from judge.cache import Cache
 from judge.types.analysis import Analysis
 from judge.types.contest import FileChange
 from judge.types.runs import digest
 from judge.version import __version__
 
-_TOOLS = ("ast-grep-py", "bandit", "lizard", "radon", "ruff")
+_TOOLS = ("ast-grep-py", "bandit", "griffelib", "lizard", "radon", "ruff")
 
 
 def _version(tool: str) -> str:
@@ -35,9 +36,9 @@ def _analysers() -> str:
     return digest(__version__, sys.version_info[:2], rules, *map(_version, _TOOLS))
 
 
-def _key(patch: Sequence[FileChange]) -> str:
+def _key(patch: Sequence[FileChange], project: Project) -> str:
     files = [(c.path, c.old_path, c.role, [b and (b.id, b.mode) for b in (c.before, c.after)]) for c in patch]
-    return digest("analysis", _analysers(), files)
+    return digest("analysis", _analysers(), project.id, project.issue, files)
 
 
 def _stored(store: Cache, key: str) -> Analysis | None:
@@ -46,12 +47,12 @@ def _stored(store: Cache, key: str) -> Analysis | None:
     return None
 
 
-def cached_analyses(store: Cache, patches: Sequence[Sequence[FileChange]]) -> list[Analysis]:
-    by_key = {_key(patch): patch for patch in patches}
+def cached_analyses(store: Cache, patches: Sequence[Sequence[FileChange]], project: Project) -> list[Analysis]:
+    by_key = {_key(patch, project): patch for patch in patches}
     known = {key: analysis for key in by_key if (analysis := _stored(store, key))}
     unknown = [key for key in by_key if key not in known]
-    for key, analysis in zip(unknown, analyse([by_key[key] for key in unknown]), strict=True):
+    for key, analysis in zip(unknown, analyse([by_key[key] for key in unknown], project), strict=True):
         known[key] = analysis
         with suppress(UnicodeEncodeError):  # a file's name need not be UTF-8
             store.put(key, msgspec.msgpack.encode(analysis))
-    return [known[_key(patch)] for patch in patches]
+    return [known[_key(patch, project)] for patch in patches]

@@ -37,6 +37,7 @@ class Analysis:
     branching: tuple[Branching, ...] = ()
     # For each of complexity, readability and security, the changed files that an analyser really read.
     analysed: dict[str, tuple[str, ...]]
-    unreadable: tuple[str, ...] = ()  # source that an analyser should have read and could not, unlike the base's
+    unreadable: tuple[str, ...] = ()  # source that an analyser should have read and could not
+    skimmed: tuple[str, ...] = ()  # source in a language with no analyser, searched only for a few risky calls
     source_lines: int = 0  # source lines added and removed
     facts: tuple[Fact, ...] = ()

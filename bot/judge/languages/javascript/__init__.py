@@ -4,7 +4,18 @@ import re
 import shlex
 
 from judge.languages.complexity import by_lizard
-from judge.languages.javascript import defaults, excerpts, images, layout, rules, runners, scripts, syntax, watcher
+from judge.languages.javascript import (
+    defaults,
+    excerpts,
+    images,
+    interface,
+    layout,
+    rules,
+    runners,
+    scripts,
+    syntax,
+    watcher,
+)
 from judge.languages.tree_language import TreeLanguage, any_kind
 from judge.types.analysis import Branching
 from judge.types.contest import FileChange, Role
@@ -53,6 +64,7 @@ class JavaScript(TreeLanguage):
     functions = staticmethod(syntax.functions)
     more_lints = staticmethod(syntax.more_lints)
     excerpt = staticmethod(excerpts.excerpt)
+    api_breaks = staticmethod(interface.api_breaks)
     plant = staticmethod(excerpts.plant)
 
     def branching(self, change: FileChange) -> tuple[Branching, ...] | None:

@@ -7,7 +7,9 @@ from judge.languages.python import (
     doctests,
     excerpts,
     findings,
+    interface,
     layout,
+    outline,
     runners,
     scripts,
     suspicions,
@@ -44,6 +46,8 @@ class Python:
     statements = staticmethod(syntax.statements)
     executable_lines = staticmethod(syntax.executable_lines)
     vocabulary = staticmethod(syntax.vocabulary)
+    outline = staticmethod(outline.outline)
+    api_breaks = staticmethod(interface.api_breaks)
     branching = staticmethod(complexity.branching)
     suspicions = staticmethod(suspicions.suspicions)
     findings = staticmethod(findings.findings)
