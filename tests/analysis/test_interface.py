@@ -8,12 +8,12 @@ from tests.analysis.projects import facts
 CLAMP = "def clamp(x, low, high=9):\n    return max(x, low)\n"
 DOUBLE = "def double(x):\n    return 2 * x\n"
 BOX = "class Box(dict):\n    def first(self): ...\n    def get(self, key): ...\n"
+SQUARE = "class Square(Shape):\n def area(self): ...\n def side(self): ...\n"
 CORE = CLAMP + DOUBLE + BOX
 PYTHON = {
     "src/pkg/__init__.py": "from pkg._shapes import Square\nfrom pkg.core import clamp\nimport os\n",
     "src/pkg/core.py": CORE,
-    "src/pkg/_shapes.py": "from pkg.base import Shape\nclass Square(Shape):\n def area(self): ...\n def side(self): ...\n"
-    + DOUBLE,
+    "src/pkg/_shapes.py": f"from pkg.base import Shape\n{SQUARE}{DOUBLE}",
     "src/pkg/base.py": "class Shape:\n def area(self): ...\n",
     "scripts/release.py": DOUBLE,
     "deploy.py": DOUBLE,

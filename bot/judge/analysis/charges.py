@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from judge.analysis import litter
+from judge.analysis.project import is_shipped
 from judge.types.analysis import Analysis, Finding
 from judge.types.facts import Fact
 
@@ -14,8 +15,13 @@ _MOST_LISTED = 5
 
 def without_style(analysis: Analysis) -> Analysis:
     """Naming, long lines and docstrings are for the project's own linter: merged commits are full of such findings."""
-    kept = (each for each in analysis.findings if each.severity != "low" or each.rule == litter.RULE)
-    return replace(analysis, findings=tuple(kept))
+    return replace(analysis, findings=tuple(filter(_matters, analysis.findings)))
+
+
+def _matters(finding: Finding) -> bool:
+    if finding.rule == litter.RULE:
+        return True
+    return finding.severity != "low" and (finding.dimension == "security" or is_shipped(finding.path))
 
 
 def charges(analysis: Analysis) -> Iterator[Fact]:

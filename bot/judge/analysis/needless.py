@@ -1,10 +1,10 @@
 """Code that a patch adds and does not need: what nothing uses, copies of what exists, and thin layers."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from posixpath import commonpath
 
 from judge.analysis.project import Project, is_shipped
 from judge.languages import language_of, role_of
@@ -65,7 +65,7 @@ class _Patch:
     def nearest_sources(self) -> list[str]:
         here = self.new[0].path
         paths = [path for path in self.files.paths if language_of(path) and role_of(path) is Role.SOURCE]
-        return sorted(paths, key=lambda path: (-len(os.path.commonprefix([path, here])), path))[:MOST_FILES]
+        return sorted(paths, key=lambda path: (-len(commonpath([path, here])), path))[:MOST_FILES]
 
     def with_methods(self, chosen: Sequence[_Declared]) -> list[_Declared]:
         owners = {each.name for each in chosen}

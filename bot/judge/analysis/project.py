@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from judge.languages import role_of
 from judge.languages.protocol import ProjectFiles
-from judge.types.contest import FileChange
+from judge.types.contest import FileChange, Role
 
 _NOT_SHIPPED = re.compile(
-    r"^(?:scripts?|tools?|bin|ci|tasks|\.[^/]+)/|(?:^|/)_?(?:examples?|samples?|demos?|bench(?:marks?)?|migrations)/"
+    r"^(?:scripts?|tools?|bin|ci|tasks|\.[^/]+)/|(?:^|[/_-])(?:examples?|samples?|demos?|bench(?:marks?)?|migrations)/"
 )
 
 
@@ -26,5 +27,5 @@ class Project:
 
 
 def is_shipped(path: str) -> bool:
-    """Whether source at this path is part of the product, and not a script or an example."""
-    return not _NOT_SHIPPED.search(path)
+    """Whether the file is source of the product itself, and not a script or an example."""
+    return role_of(path) is Role.SOURCE and not _NOT_SHIPPED.search(path)

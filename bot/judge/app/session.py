@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from judge.analysis import analyse
+from judge.analysis.project import Project
 from judge.analysis.secrets import secret_values
 from judge.app.leaders import with_leader_in_full, with_spare_tests
 from judge.app.llm import open_model
@@ -20,6 +21,7 @@ from judge.evidence.planner import Planner
 from judge.evidence.suites import choose_suites
 from judge.files import decode
 from judge.git import Repository
+from judge.languages.protocol import ProjectFiles
 from judge.pipeline import Pipeline
 from judge.prose import code
 from judge.report.scorecards import scoresheet
@@ -92,6 +94,14 @@ def _planners(
     return [Planner(contest, suite, base, only, scope) for suite in suites]
 
 
+def _project(contest: Contest, repository: Repository) -> Project:
+    def read(path: str) -> str:
+        blob = repository.read(contest.subject.base_commit, path)
+        return blob.text if blob else ""
+
+    return Project(contest.base_tree, ProjectFiles(contest.base_paths, read), contest.issue_text)
+
+
 @contextmanager
 def open_session(
     contest: Contest,
@@ -144,7 +154,7 @@ def open_session(
             timeout=settings.timeout,
             progress=progress,
         )
-        analysis = partial(cached_analyses, cache) if cache else analyse
+        analysis = partial(partial(cached_analyses, cache) if cache else analyse, project=_project(contest, repository))
         pipeline = Pipeline(contest, planners, executor, Wishes(settings.search), analyse=analysis)
         pipeline.runs_made_up = lambda: all(sandbox.runs_made_up for sandbox in sandboxes.values())
         yield Session(pipeline, lambda: next((s.name for s in sandboxes.values()), ""), workspaces)
@@ -155,7 +165,8 @@ def _from_shards(
 ) -> tuple[Pipeline, Callable[[], Evidence]]:
     shard, problems = read_shards(paths, contest)
     planners = _planners(contest, repository, settings, prefer_container, frozenset(shard.trees))
-    pipeline = Pipeline(contest, planners, None, Wishes(settings.search), shard.runs)
+    analysis = partial(analyse, project=_project(contest, repository))
+    pipeline = Pipeline(contest, planners, None, Wishes(settings.search), shard.runs, analyse=analysis)
     absent = tuple(each.label for each in contest.candidates if not each.problem and each.label not in shard.trees)
 
     def evidence() -> Evidence:

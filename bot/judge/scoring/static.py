@@ -72,3 +72,15 @@ def readability(analysis: Analysis) -> Score:
 
 def security(analysis: Analysis) -> Score:
     return _earned(analysis, "security", _cost_of_findings(analysis, "security", SECURITY_COSTS))
+
+
+def is_unread(analysis: Analysis, dimension: str) -> bool:
+    return bool(unread(analysis, dimension))
+
+
+def branches_added(analysis: Analysis) -> tuple[int, int]:
+    return max(0, sum(max(each.after, 1) - max(each.before, 1) for each in analysis.branching)), 0
+
+
+def usual_size(analysis: Analysis, rivals: object) -> float | None:
+    return None

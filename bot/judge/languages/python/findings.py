@@ -82,7 +82,7 @@ def _versions(change: FileChange) -> tuple[_Version, _Version] | None:
 def _lint_for(path: str, before: list[Lint], after: list[Lint]) -> list[Lint]:
     # A file that already names things its own way has a convention; a package's imports are its exports.
     excused = {lint.rule for lint in before} & _NAMING
-    excused |= {"F401", "F403"} if path.endswith(("__init__.py", ".pyi")) else set()
+    excused |= {"F401", "F403", "F822"} if path.endswith(("__init__.py", ".pyi")) else set()
     excused |= {"F821"} if path.endswith(".pyi") else set()
     return [lint for lint in after if lint.rule not in excused]
 
