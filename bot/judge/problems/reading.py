@@ -8,7 +8,7 @@ from dataclasses import replace
 from judge.analysis import analyse
 from judge.problems.types import Solution
 from judge.prose import code
-from judge.report.reasons import with_static_reason
+from judge.report.static_reasons import with_static_reason
 from judge.scoring.static import readability, security
 from judge.types.analysis import Analysis
 from judge.types.contest import Blob, FileChange

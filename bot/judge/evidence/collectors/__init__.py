@@ -2,6 +2,7 @@
 
 from judge.evidence.collectors.acceptance import acceptance_tests
 from judge.evidence.collectors.base_health import base_health
+from judge.evidence.collectors.costs import costs
 from judge.evidence.collectors.cross_examination import cross_examination
 from judge.evidence.collectors.differences import differences
 from judge.evidence.collectors.dropped_tests import dropped_tests
@@ -17,6 +18,7 @@ from judge.evidence.collectors.search import search
 from judge.evidence.collectors.spare_tests import spare_tests
 from judge.evidence.collectors.suite_size import suite_size
 from judge.evidence.collectors.traces import traces
+from judge.evidence.collectors.unchecked import unchecked
 from judge.evidence.context import Collector
 
 _RESULTS = (
@@ -35,6 +37,6 @@ _RESULTS = (
     integrity,
     suite_size,
 )
-_VALUES = (differences, search)
+_VALUES = (differences, search, unchecked, costs)
 STAGES: tuple[tuple[Collector, ...], ...] = (_RESULTS, _VALUES)
 AFTER_RANKING: tuple[Collector, ...] = (spare_tests,)
