@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from posixpath import commonpath
 
 from judge.analysis.project import Project, is_shipped
@@ -16,8 +17,9 @@ from judge.types.facts import Fact
 FEWEST_LINES = 4  # of unused code
 FEWEST_PUBLIC_LINES = 30  # below this, public code that nothing names is taken for new interface
 FEWEST_LAYERS = 3
-SMALLEST_COPY = 16  # tokens; shorter functions are alike by chance
+SMALLEST_COPY = 10  # tokens; shorter functions are alike by chance
 MOST_FILES = 2000  # that are searched for originals and callers, the nearest first
+MOST_PARSED = 30  # of those, for one function
 _MOST_LISTED = 10
 _WORD = re.compile(r"[\w$]+")
 
@@ -41,6 +43,11 @@ def _text(blob: Blob | None) -> str:
     return blob.text if blob else ""
 
 
+def _added_words(change: FileChange) -> set[str]:
+    lines = _text(change.after).split("\n")
+    return {word for number in change.added for line in lines[number - 1 : number] for word in _WORD.findall(line)}
+
+
 class _Patch:
     def __init__(self, sources: Sequence[FileChange], patch: Sequence[FileChange], project: Project) -> None:
         self.files, self._sources = project.after(patch), sources
@@ -55,10 +62,10 @@ class _Patch:
         ]
         others = [change for change in patch if change.path not in self.outlines or not language_of(change.path)]
         tests = [change for change in others if role_of(change.path) in (Role.TEST, Role.TEST_SUPPORT)]
-        self.tested = {word for change in tests for word in _WORD.findall(_text(change.after))}
+        self.tested = set[str]().union(*map(_added_words, tests))
         # Named by the issue, the documentation, a configuration or a list of exports.
-        texts = [project.issue, *(_text(change.after) for change in others if change not in tests)]
-        self.announced = {word for text in texts for word in _WORD.findall(text)}
+        self.announced = set(_WORD.findall(project.issue))
+        self.announced.update(*(_added_words(change) for change in others if change not in tests))
         self.announced.update(*(outline.exports for outline in self.outlines.values()))
 
     @cached_property
@@ -86,7 +93,7 @@ class _Patch:
             yield from ((change.path, span) for span in spans if set(span) <= set(change.added))
 
 
-def _unused(patch: _Patch) -> list[_Declared]:
+def _unused(patch: _Patch, *, public_too: bool) -> list[_Declared]:
     """Names are matched as words, so a doubt counts as a use."""
     new = set(patch.new)
     roots = patch.announced.union(*(outline.uses for outline in patch.outlines.values()))
@@ -99,7 +106,7 @@ def _unused(patch: _Patch) -> list[_Declared]:
         uses.setdefault(it.name, set()).update(() if goes_with_class else it.uses)
         if goes_with_class:
             (uses.setdefault(it.owner, set()) if it.owner in new_names else roots).update({it.name, *it.uses})
-        elif each.name in patch.hooks or it.name in patch.tested:
+        elif each.name in patch.hooks or it.name in patch.tested or (it.is_public and not public_too):
             roots.add(it.name)
     used = reachable(roots, uses)
     unused = [each for each in patch.new if each.it.name not in used and not each.it.owner]
@@ -121,19 +128,17 @@ def _original(copy: _Declared, patch: _Patch) -> _Declared | None:
     """A function with the same code, which is still there and which the copy's callers could use."""
     shape = copy.it.shape
     words = {token for token in shape if token in copy.it.uses}
-    for path in patch.nearest_sources:
-        if language_of(path) is not language_of(copy.path) or not is_shipped(path):
-            continue
-        text = patch.files.read(path)
-        if all(word in text for word in words):
-            for each in (_Declared(path, it) for it in _outline(path, text).declarations):
-                if each.it.shape == shape and not each.it.owner and each not in patch.new:
-                    return each
+    paths = (path for path in patch.nearest_sources if language_of(path) is language_of(copy.path) and is_shipped(path))
+    likely = (path for path in paths if all(word in patch.files.read(path) for word in words))
+    for path in islice(likely, MOST_PARSED):
+        for each in (_Declared(path, it) for it in _outline(path, patch.files.read(path)).declarations):
+            if each.it.shape == shape and not each.it.owner and each not in patch.new:
+                return each
     return None
 
 
-def _copies(patch: _Patch, unused: Sequence[_Declared]) -> dict[_Declared, _Declared]:
-    functions = [each for each in patch.new if len(each.it.shape) >= SMALLEST_COPY and each not in unused]
+def _copies(patch: _Patch) -> dict[_Declared, _Declared]:
+    functions = [each for each in patch.new if len(each.it.shape) >= SMALLEST_COPY]
     return {each: original for each in functions if (original := _original(each, patch))}
 
 
@@ -156,12 +161,14 @@ def _fact(id: str, named: Sequence[_Declared], lines: int, **more: object) -> Fa
 def needless_code(sources: Sequence[FileChange], changes: Sequence[FileChange], project: Project) -> Iterator[Fact]:
     """Each line is charged once."""
     patch = _Patch(sources, changes, project)
-    unused = _unused(patch)
-    charged = patch.with_methods(unused)
-    copies = _copies(patch, charged)
-    layers = _layers(patch, [*charged, *copies])
-    may_be_interface = any(each.it.is_public for each in unused) and not (copies or layers)
-    if unused and _size(charged) >= (FEWEST_PUBLIC_LINES if may_be_interface else FEWEST_LINES):
+    copies = _copies(patch)
+    unused = _unused(patch, public_too=True)
+    layers = _layers(patch, unused)
+    if not (copies or layers) and _size(patch.with_methods(unused)) < FEWEST_PUBLIC_LINES:
+        unused = _unused(patch, public_too=False)
+    unused = [each for each in unused if each not in copies]
+    charged = [each for each in patch.with_methods(unused) if each not in copies]
+    if _size(charged) >= FEWEST_LINES:
         yield _fact("unused-code", unused, _size(charged))
     if dead := [(path, span) for path, span in patch.unreachable() if len(span) > 1]:
         lines = sum(len(span) for _, span in dead)

@@ -17,7 +17,7 @@ _NOT_SHIPPED = re.compile(
 class Project:
     id: str  # of the base's tree
     base: ProjectFiles
-    issue: str = ""
+    issue: str = ""  # its title and text
 
     def after(self, patch: Sequence[FileChange]) -> ProjectFiles:
         gone = {change.base_path for change in patch}

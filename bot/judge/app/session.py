@@ -99,7 +99,8 @@ def _project(contest: Contest, repository: Repository) -> Project:
         blob = repository.read(contest.subject.base_commit, path)
         return blob.text if blob else ""
 
-    return Project(contest.base_tree, ProjectFiles(contest.base_paths, read), contest.issue_text)
+    issue = f"{contest.title}\n\n{contest.issue_text}" if contest.subject.issue else contest.issue_text
+    return Project(contest.base_tree, ProjectFiles(contest.base_paths, read), issue)
 
 
 @contextmanager
