@@ -231,8 +231,15 @@ def executable_lines(path: str, text: str) -> frozenset[int]:
         pending += children(node)
         declares = isinstance(node, ast.Global | ast.Nonlocal) or (isinstance(node, ast.AnnAssign) and not node.value)
         if not (declares or is_comment(node) or isinstance(node, ast.Pass | ast.Try)):
-            lines.add(node.lineno)
+            lines.add(_line_that_runs(node))
     return frozenset(lines)
+
+
+def _line_that_runs(node: ast.stmt) -> int:
+    """A bare `if (` has no bytecode, so the first name or value in its condition stands for it."""
+    head = node.test if isinstance(node, ast.If | ast.While | ast.Assert) else node
+    parts = ast.walk(head) if head is not node or isinstance(node, ast.Expr) else ()
+    return min((part.lineno for part in parts if isinstance(part, ast.Name | ast.Constant)), default=node.lineno)
 
 
 def strings_in(nodes: Iterable[ast.AST]) -> frozenset[str]:
