@@ -6,11 +6,13 @@ import msgspec
 import pytest
 
 from judge.cli.main import main
+from judge.files import verdict_json
 from judge.settings import Settings, apply
 from judge.settings.file import parse_settings
 from judge.settings.ranking import METHODS
 from judge.stats import compare
 from judge.workbench.app import MAX_BODY_BYTES
+from tests.support.scorecards import card, judged
 
 JSON = {"Content-Type": "application/json"}
 
@@ -47,6 +49,16 @@ def test_the_settings_that_it_offers_give_the_same_verdict_in_the_terminal(
     main(["rank", str(tmp_path / "verdict.json"), "--json", "--scoring", settings.scoring, "--weights", weights])
     assert reply["verdict"] == json.loads(capsys.readouterr().out)
     assert (reply["verdict"]["scoring"], reply["verdict"]["weights"]["edge_cases"]) == (method, 0.5)
+
+
+def test_the_sentence_about_weights_holds_for_any_weight_that_can_be_typed(api):
+    verdict = json.loads(verdict_json(judged(card("#1", (5, 4.0, 5, 5, 5)), card("#2", (4, 4.01, 4, 4, 4)))))
+    before, after = (
+        api.post("api/rank", json={"verdict": verdict, "weights": weights}).json()["verdict"]
+        for weights in ({}, {"complexity": 30_000})
+    )
+    assert (before["ranking"][0]["label"], after["ranking"][0]["label"]) == ("#1", "#2")
+    assert "Raising the weight of complexity" in before["agreement"]
 
 
 ONE = {"a": [True], "b": [False]}

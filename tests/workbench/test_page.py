@@ -141,8 +141,12 @@ def test_weights_and_methods_change_the_ranking(page, saved_verdict):
     page.get_by_label("Method").select_option("topsis")
     expect(page.locator("#rank .summary")).to_contain_text("TOPSIS")
     page.get_by_role("button", name="Copy the settings").click()
-    expect(page.locator("span[role=status]")).to_have_text("Copied.")
+    expect(page.locator(".copied")).to_have_text(["", "Copied."])
     assert page.evaluate("navigator.clipboard.readText()").startswith("scoring: topsis\nweights:\n  correctness: 0\n")
+
+    page.get_by_role("button", name="Copy the command").click()
+    expect(page.locator(".copied").first).to_have_text("Copied.")
+    assert page.evaluate("navigator.clipboard.readText()").startswith("judge rank file --scoring topsis")
 
     page.get_by_role("button", name="Restore").click()
     expect(first).to_contain_text("#102")
@@ -151,7 +155,7 @@ def test_weights_and_methods_change_the_ranking(page, saved_verdict):
 def test_a_column_of_flags_is_not_compared_with_an_agent(page):
     rows = "x,pass,success,no\ny,pass,failure,yes\nz,fail,success,no"
     section = submit(page, "compare", f"task,Claude,Codex,reviewed\n{rows}")
-    expect_refusal(section, "Line 2, column Codex is success")
+    expect_refusal(section, "name them with “Choose columns”.")
     submit(page, "compare", "task,Claude,Codex,reviewed\n" + rows.replace("success", "1").replace("failure", "1"))
     expect_refusal(section, "Claude, Codex and reviewed")
     page.get_by_label("Heading of A").fill("Claude")
@@ -163,7 +167,32 @@ def test_a_column_of_flags_is_not_compared_with_an_agent(page):
 
 def test_systems_in_rows_and_a_mistyped_first_row_are_refused(page):
     expect_refusal(submit(page, "compare", "A: pass, pass, pass\nB: fail, fail, fail"), "each task a line")
-    expect_refusal(submit(page, "compare", "login,pas,fial\nsort,pass,fail\nmerge,1,1"), "Line 1 has pas and fial")
+    expect_refusal(submit(page, "compare", "login,pas,fial\nsort,pass,fail\nmerge,1,1"), "found login, pas and fial")
+
+
+def test_a_huge_file_is_refused_and_a_long_one_is_read_without_entering_the_box(page):
+    section = page.locator("#compare")
+    upload(page, "Or open a file of outcomes", "task,a,b\n" + "".join(f"t{at},1,0\n" for at in range(600_000)))
+    expect_refusal(section, "The data has more lines than the limit")
+    expect(section.locator("textarea")).to_have_value("")
+    page.evaluate("navigator.clipboard.writeText('a,b\\n' + 'pass,fail\\n'.repeat(20000))")
+    section.locator("textarea").press("Control+V")
+    expect(section.locator(".summary")).to_contain_text("Of 20,000 tasks")
+    expect(section.locator("textarea")).to_have_value("")
+    expect(submit(page, "compare", "a,b\n1,0").locator(".summary")).to_contain_text("Of 1 task")
+
+
+def test_the_chart_and_the_sentence_round_alike(page):
+    section = submit(page, "compare", "a,b\n" + "1,1\n" * 6 + "1,0\n" * 7 + "0,1\n" + "0,0\n" * 2)
+    expect(section.locator(".summary")).to_contain_text("interval +6.2 to")
+    expect(section.locator("line.bound + text").first).to_have_text("+6.2")
+
+
+def test_messages_use_the_names_on_the_screen(page):
+    page.get_by_label("Attempts (k)").fill("5")
+    expect_refusal(submit(page, "pass-at-k", "samples,correct\n4,1"), "Line 2: Attempts (k) is 5")
+    page.get_by_label("Confidence").fill("95")
+    expect_refusal(submit(page, "compare", "a,b\n1,0"), "Confidence: It should be less than 1")
 
 
 def test_totals_are_refused(page):
@@ -235,8 +264,8 @@ def test_the_copied_settings_lead_to_the_same_winner_in_the_terminal(
 
 
 def test_a_verdict_shows_its_title_overrides_and_warnings(page):
-    section = open_verdict(page, verdict_json(samples.everything()))
-    expect(section.locator("h3")).to_have_text("Durations with units are misread")
+    section = open_verdict(page, verdict_json(replace(samples.everything(), problem="`parse` misreads `` `h ``")))
+    expect(section.locator("h3")).to_have_text("parse misreads `h")
     for text in ("Warning: test_clock is flaky", "security for #101 from 2.5 to 5.0: a false alarm", "waived the gate"):
         expect(section.locator(".cautions")).to_contain_text(text)
     expect(section.locator("td:has(mark)")).to_have_text("5.0 overridden, was 2.5")

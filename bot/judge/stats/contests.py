@@ -4,10 +4,9 @@ import re
 from collections.abc import Hashable, Iterable, Mapping
 
 from judge.report.record import Entry, Record
-from judge.stats.names import AGENTS
 
 # These agents also open pull requests under their user's name, so the branch says more than the author.
-_AGENT_BRANCH = re.compile(rf"({AGENTS})[/-]", re.IGNORECASE)
+_AGENT_BRANCH = re.compile(r"(claude|codex|copilot|cursor|devin|jules|openhands)[/-]", re.IGNORECASE)
 _REF_PREFIX = re.compile(r"^(refs/heads/|(refs/remotes/)?origin/)")
 
 

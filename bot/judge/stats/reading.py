@@ -11,7 +11,7 @@ from judge.errors import InputError
 from judge.prose import code
 from judge.settings.values import key
 from judge.stats.cells import not_an_outcome, number_in, outcome_in
-from judge.stats.columns import bad_cell, find_systems, other_headings, refuse_tally
+from judge.stats.columns import bad_cell, find_systems, other_headings, refuse_tally, refuse_two_lists
 from judge.stats.passing import Task
 from judge.stats.sheet import Line, find_columns, read_sheet, tasks_below
 from judge.stats.totals import Figures, is_total_name, refuse_totals
@@ -118,6 +118,7 @@ def _outcome_table(lines: list[Line], wanted: Sequence[str] | None) -> Outcomes:
                 raise bad_cell(line, column, code(heading))
             side.append(outcome)
     if header >= 0:
+        refuse_two_lists(lines[header], rows)
         refuse_tally(lines[header], rows, columns)
     refuse_totals(
         [

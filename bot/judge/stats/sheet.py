@@ -9,6 +9,8 @@ from judge.errors import InputError
 from judge.prose import code
 from judge.settings.values import key
 
+_QUOTES = 'A cell that starts with `"` must end with one. Close the quote, or delete it.'
+
 
 @dataclass(frozen=True)
 class Line:
@@ -27,11 +29,17 @@ def read_sheet(text: str) -> list[Line]:
     """The rows that hold anything. The separator is whichever of tab, semicolon and comma splits most lines."""
     sample = text[:20_000].splitlines()
     separator = max("\t;,", key=lambda mark: sum(mark in line for line in sample))
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    lines, number = [], 1
     try:
-        lines = [Line(reader.line_num, tuple(cell.strip() for cell in row)) for row in reader]
+        for row in reader:
+            # Two stray quotes make one valid cell of all the rows between them.
+            if any("\n" in cell and cell.count(separator) >= len(row) - 1 for cell in row):
+                raise InputError(f"Line {number} opens a quote that runs on to line {reader.line_num}. {_QUOTES}")
+            lines.append(Line(number, tuple(cell.strip() for cell in row)))
+            number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} is not valid CSV: {code(str(error))}.") from None
+        raise InputError(f"Line {number} is not valid CSV: {code(str(error))}. {_QUOTES}") from None
     return [line for line in lines if any(line.cells)]
 
 

@@ -22,7 +22,7 @@ from judge.settings.ranking import METHODS, RankSettings
 from judge.stats import bootstrap, passing
 from judge.stats.reading import read_outcomes, read_tasks
 from judge.stats.receipt import check_size, whole
-from judge.stats.sentences import describe_comparison, describe_pass_at_k
+from judge.stats.sentences import describe_comparison, describe_pass_at_k, points
 from judge.workbench.ranking import cautions, row_notes
 
 MAX_OUTCOMES = 100_000
@@ -75,6 +75,7 @@ class CompareReply:
     receipt: bootstrap.Comparison
     summary: list[str]
     distribution: Annotated[list[tuple[float, int]], Field(description="Each difference, and its resamples.")]
+    interval: Annotated[tuple[str, str], Field(description="Its two ends in points, as `summary` writes them.")]
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,10 @@ def compare(request: CompareRequest) -> CompareReply:
     result = bootstrap.compare(a, b, seed=seed, resamples=resamples, confidence=request.confidence, names=names)
     leads = Counter(bootstrap.resampled_leads(result.n, result.a_only, result.b_only, resamples, seed))
     return CompareReply(
-        result, describe_comparison(result, left_out), [(lead / result.n, times) for lead, times in leads.items()]
+        receipt=result,
+        summary=describe_comparison(result, left_out),
+        distribution=[(lead / result.n, times) for lead, times in leads.items()],
+        interval=(points(result.ci_low), points(result.ci_high)),
     )
 
 

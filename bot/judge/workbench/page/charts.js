@@ -27,7 +27,7 @@ function draw(figure, width, caption, shapes) {
   figure.replaceChildren(svg, element("figcaption", {}, caption));
 }
 
-export function drawDistribution(figure, { distribution, receipt }) {
+export function drawDistribution(figure, { distribution, interval, receipt }) {
   const width = figure.clientWidth;
   const leads = distribution.map(([difference, times]) => [Math.round(difference * receipt.n), times]);
   const lowest = leads[0][0];
@@ -54,9 +54,9 @@ export function drawDistribution(figure, { distribution, receipt }) {
         height: BOTTOM - y(times),
       }),
     ),
-    ...[from, to].flatMap((end) => [
+    ...[from, to].flatMap((end, index) => [
       shape("line", { class: "bound", x1: x(end), x2: x(end), y1: TOP - 4, y2: BOTTOM }),
-      shape("text", { x: x(end), y: TOP - 8 }, Math.abs(end) < 0.05 && end ? end.toPrecision(1) : end.toFixed(1)),
+      shape("text", { x: x(end), y: TOP - 8 }, interval[index]),
     ]),
     ...ticks(low, high).map((tick) => shape("text", { x: x(tick), y: HEIGHT - 8 }, tick)),
   ]);

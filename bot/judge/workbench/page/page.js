@@ -1,6 +1,17 @@
 // What both views share. Text enters the page only as text nodes.
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
+const CODE_SPAN = /(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)/;
+const SCREEN_NAMES = new Map([
+  ["text", "The data"],
+  ["body", "The data"],
+  ["columns", "“Choose columns”"],
+  ["confidence", "Confidence"],
+  ["resamples", "Resamples"],
+  ["seed", "Seed"],
+  ["k", "Attempts (k)"],
+  ["weights", "Weights"],
+]);
 
 export function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -8,9 +19,21 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-// The server's sentences mark other people's text with backticks.
+// The server's sentences mark other people's text as Markdown's code spans.
 export function prose(sentence) {
-  return sentence.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+  return sentence.split(CODE_SPAN).flatMap((part, index) => {
+    const kind = ["words", "fence", "code"][index % 3];
+    if (kind === "code") return [element("code", {}, part.replace(/^ (.*[^ ].*) $/, "$1"))];
+    return kind === "words" ? [part] : [];
+  });
+}
+
+// The server calls a field by its name in the API.
+function inScreenWords(problem) {
+  return problem
+    .replace(/^In the request, /, "")
+    .replace(/(?<=^|^Line \d+: )`(\w+)`/, (span, field) => SCREEN_NAMES.get(field) ?? span)
+    .replace(/`columns`(?=\.$)/, SCREEN_NAMES.get("columns"));
 }
 
 export function paragraphs(parent, sentences) {
@@ -71,7 +94,7 @@ export class Panel {
     }
     this.#busy = false;
     if (sent !== this.#wanted) return;
-    if (reply.error) return sent.refuse(reply.error);
+    if (reply.error) return sent.refuse(inScreenWords(reply.error));
     this.#mark("");
     this.result.hidden = false;
     sent.show(reply);

@@ -2,6 +2,7 @@ import { drawCurve, drawDistribution } from "./charts.js";
 import { Panel, paragraphs } from "./page.js";
 
 const SAVE_AS_CSV = "In Excel, use Save As and choose the format CSV UTF-8. Save JSON as UTF-8.";
+const MOST_SHOWN = 100_000; // characters; a browser takes minutes to lay out megabytes in a box
 
 function connect(id, { example, options, draw }) {
   const section = document.getElementById(id);
@@ -12,8 +13,18 @@ function connect(id, { example, options, draw }) {
   const panel = new Panel(section);
   let shown = null;
   const redraw = () => shown && figure.clientWidth && draw(figure, shown);
-  const use = (text) => {
-    form.elements.text.value = text;
+  const box = form.elements.text;
+  const { placeholder } = box;
+  let unshown = ""; // the data, where it is too long for the box
+  const hold = (text, name) => {
+    unshown = text;
+    box.required = !text;
+    box.placeholder = text ? `${name} is too long to show here. Type to replace it.` : placeholder;
+  };
+  const use = (text, name = "") => {
+    const fits = text.length <= MOST_SHOWN;
+    box.value = fits ? text : "";
+    hold(fits ? "" : text, name.replaceAll("`", ""));
     form.requestSubmit();
   };
 
@@ -27,20 +38,30 @@ function connect(id, { example, options, draw }) {
   };
   const refuse = (problem) => {
     panel.clear(problem);
-    if (columns && problem.includes("`columns`")) columns.open = true;
+    if (columns && problem.includes("Choose columns")) columns.open = true;
   };
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    panel.ask({ text: form.elements.text.value, ...options(form.elements) }, show, refuse);
+    panel.ask({ text: unshown || box.value, ...options(form.elements) }, show, refuse);
   });
   form.addEventListener("input", ({ target }) => {
     if (target === panel.picker) return;
-    if (target === form.elements.text) panel.picker.value = ""; // the text is no longer the file's
+    if (target === box) {
+      panel.picker.value = ""; // the text is no longer the file's
+      hold("");
+    }
     panel.outdate("The input has changed, so the result below is out of date.");
   });
+  box.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text");
+    if (text.length <= MOST_SHOWN) return;
+    event.preventDefault();
+    panel.picker.value = "";
+    use(text, "What you pasted");
+  });
   section.querySelector(".example").addEventListener("click", () => {
-    const own = !["", example.join("\n")].includes(form.elements.text.value.trim());
+    const own = !["", example.join("\n")].includes(box.value.trim());
     if (own) return panel.warn("Your data is still in the box. Empty the box to use the example.");
     for (const heading of section.querySelectorAll("details input")) heading.value = "";
     use(example.join("\n"));

@@ -6,7 +6,7 @@ const section = document.getElementById("rank");
 const form = section.querySelector("form");
 const controls = section.querySelector(".controls");
 const settings = section.querySelector(".settings");
-const status = section.querySelector(".copied");
+const command = section.querySelector(".command");
 const panel = new Panel(section);
 let saved = null;
 let fileName = "";
@@ -57,15 +57,15 @@ function drawTable({ verdict, notes }) {
 
 function show(reply) {
   const { verdict } = reply;
-  section.querySelector("h3").textContent = verdict.problem;
+  section.querySelector("h3").replaceChildren(...prose(verdict.problem));
   const method = verdict.scoring === "weighted" ? "" : verdict.explanation; // for weighted scores it repeats the table
   const summary = [reply.headline, verdict.justification, method, verdict.agreement];
   paragraphs(section.querySelector(".summary"), summary);
   paragraphs(section.querySelector(".cautions"), reply.cautions);
   drawTable(reply);
   settings.value = reply.settings;
-  section.querySelector(".command").textContent = `judge rank ${quoted(fileName)} ${reply.flags}`;
-  status.textContent = "";
+  command.textContent = `judge rank ${quoted(fileName)} ${reply.flags}`;
+  for (const status of section.querySelectorAll(".copied")) status.textContent = "";
 }
 
 // The box holds the weight. The slider is a quick way to change it.
@@ -114,16 +114,18 @@ function open(text, name) {
   panel.ask({ verdict: saved }, showWithOwnSettings, (problem) => panel.clear(problem.replace(/^`verdict`/, () => name)));
 }
 
-async function copy() {
-  try {
-    await navigator.clipboard.writeText(settings.value);
-    status.textContent = "Copied.";
-  } catch {
-    // A page served over plain HTTP has no clipboard.
-    settings.focus();
-    settings.select();
-    status.textContent = "Selected: press Ctrl+C to copy.";
-  }
+function copyOnClick(button, text, select) {
+  const status = button.nextElementSibling;
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(text());
+      status.textContent = "Copied.";
+    } catch {
+      // A page served over plain HTTP has no clipboard.
+      select();
+      status.textContent = "Selected: press Ctrl+C to copy.";
+    }
+  });
 }
 
 export function start() {
@@ -131,5 +133,6 @@ export function start() {
   panel.onFile({ remedy, use: open, forget: () => (controls.hidden = true) });
   controls.addEventListener("input", rerank);
   section.querySelector(".restore").addEventListener("click", () => panel.ask({ verdict: saved }, showWithOwnSettings));
-  section.querySelector(".copy").addEventListener("click", copy);
+  copyOnClick(section.querySelector(".copy-command"), () => command.textContent, () => getSelection().selectAllChildren(command));
+  copyOnClick(section.querySelector(".copy-settings"), () => settings.value, () => (settings.focus(), settings.select()));
 }
