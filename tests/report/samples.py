@@ -1,12 +1,14 @@
 """Made-up verdicts for the tests of reports, the leaderboard and the workbench."""
 
 from dataclasses import replace
+from hashlib import sha256
 
 from judge.types.contest import LeftOut, Origin, Subject
 from judge.types.verdict import (
     DIMENSIONS,
     ChangeSummary,
     Comparison,
+    Group,
     InputRow,
     MatrixRow,
     ModelReview,
@@ -175,6 +177,66 @@ def everything():
         ),
         remarks=("#102 alone handles negative durations.",),
         warnings=("`test_clock` is flaky and was ignored.",),
+    )
+
+
+def lone():
+    """A patch with no rival that fixes what was asked, and nothing else was seen."""
+    verdict = usual()
+    change = ChangeSummary(added=6, removed=3, tests=2, paths=("duration.py",), diff="+SIGN = -1\n")
+    only = replace(verdict.ranking[0], check="", change=change, fingerprint="f", gate=True, gate_state="success")
+    fix = InputRow(
+        input="`parse('1h30m')`",
+        source="example",
+        origin="from the issue",
+        wanted="`5400`",
+        on_base="`3600`",
+        outcomes={"#102": "`5400`"},
+        as_wanted=("#102",),
+        shows="fix",
+    )
+    return replace(
+        verdict, ranking=(only,), inputs=(fix,), best="#102", min_score=70, justification="It breaks no test."
+    )
+
+
+def pile(sizes=(3, 27, 9, 4, 3, 1, 1)):
+    """Groups of these sizes, and two pull requests that could not be judged."""
+    whole, rows, groups = everything(), [], []
+    for place, size in enumerate(sizes):
+        members = []
+        for number in range(3600 + len(rows), 3600 + len(rows) + size):
+            unique = sha256(b"%d" % number).hexdigest()
+            origin = Origin(number=number, branch=f"fix/{unique[40:52]}-units", author=unique[52:], commit=unique[:40])
+            fields = {"origin": origin, "gate": not place, "gate_state": "failure" if place else "success"}
+            change = replace(whole.ranking[0].change, diff=f"+SIGN = {place}\n" * 20)
+            fields |= {"change": change, "feedback": whole.ranking[1].feedback if place else ""}
+            members.append(row(len(rows) + len(members) + 1, number, "", 60 if place else 95, "Summary", **fields))
+        rows += members
+        groups.append(
+            Group(
+                candidates=tuple(each.label for each in members),
+                lead=members[0].label,
+                does="gives `5400` for `parse('1h30m')`",
+                falls_short=f"gives `{place}` for `parse('-5m')`, not `-300`" if place else "",
+                copy_of="" if place or size == 1 else members[1].label,
+            )
+        )
+    outcomes = {label: f"`{place or -300}`" for place, group in enumerate(groups) for label in group.candidates}
+    givers = zip(("a", "kpt", "bcd"), groups, strict=False)
+    options = tuple(Option(id=id, outcome=outcomes[each.lead], candidates=each.candidates) for id, each in givers)
+    return replace(
+        usual(),
+        ranking=(*rows, *(replace(whole.ranking[3], label=label, rank=len(rows) + 1) for label in ("#3700", "#3701"))),
+        groups=tuple(groups),
+        best="#3600",
+        recommended="#3600",
+        justification="It is the only fix that gets `parse('-5m')` right.",
+        min_score=70,
+        inputs=(replace(whole.inputs[0], outcomes=outcomes, as_wanted=groups[0].candidates),),
+        questions=(replace(whole.questions[0], options=options),),
+        spare_tests=replace(whole.spare_tests, candidate="#3600"),
+        warnings=whole.warnings,
     )
 
 

@@ -62,13 +62,3 @@ def test_the_gate_names_the_cause_of_a_cap_and_not_a_hold():
     row = replace(verdict.ranking[0], cap=60, summary="Removes a test", facts=(Fact("removes-test"), miss))
     (ranked,) = rerank(replace(verdict, ranking=(row,)), RankSettings(min_score=70)).ranking
     assert "Capped at 60: still fails the issue's example `f(1)`" in ranked.gate_reason
-
-
-def test_the_question_that_tells_the_first_two_apart_leads():
-    def question(id, *groups):
-        options = (Option(id=each[0], outcome="", candidates=each, patch=None, tests=()) for each in groups)
-        return Question(id=id, text=f"About {id}?", options=tuple(options))
-
-    asked = (question("others", ("#101", "#102"), ("#103",)), question("leaders", ("#101",), ("#102", "#103")))
-    page = render_markdown(replace(samples.usual(), questions=asked))
-    assert "**The first question.** About leaders?" in page and "About others?" in page

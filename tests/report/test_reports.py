@@ -15,10 +15,12 @@ USUAL = samples.usual()
 BEST, SECOND, FAILING, BROKEN = USUAL.ranking
 HELD = (Note("changed-expectation", "Rewrites a test.", holds=True),)
 JUDGE = (Note("changes-judge", "Edits the workflow.", holds=True),)
+CAPPED = (Note("capped", "Fails a test."),)
+CONFLICT = (Note("conflicts", "Resolve the conflict."),)
 NAME = "#102 (`demo/parse-units`)"
 
 
-@pytest.mark.parametrize("name", ["usual", "everything", "problem"])
+@pytest.mark.parametrize("name", ["usual", "everything", "lone", "pile", "problem"])
 def test_whole_reports(name, golden):
     verdict = getattr(samples, name)()
     golden(f"{name}.md", render_markdown(verdict))
@@ -35,7 +37,7 @@ def best(**changes):
         ({}, f"Merge {NAME}."),
         ({"tied": ("#101", "#102")}, f"A tie between #101 and #102: merge {NAME}."),
         ({"confidence": "thin"}, f"Merge {NAME}, but check it first: the evidence is thin."),
-        ({"ranking": (BEST,)}, f"{NAME} can be merged; it has no rival."),
+        ({"ranking": (BEST,)}, f"{NAME} can be merged."),
         (best(gate=False, gate_state="pending"), f"{NAME} can be merged once a maintainer approves it."),
         (best(notes=HELD), f"{NAME} can be merged once a maintainer approves it."),
         (best(notes=HELD) | {"require_approval": False}, f"Merge {NAME}."),
@@ -47,6 +49,16 @@ def best(**changes):
         ({"recommended": None, "ranking": (FAILING,)}, "Do not merge #103 (`demo/rewrite`)."),
         ({"recommended": None, "ranking": (BROKEN,)}, "#104 (`demo/stale`) could not be judged."),
         ({"recommended": None, "ranking": (BROKEN, BROKEN)}, "None of these could be judged."),
+        ({"ranking": (replace(BEST, notes=CAPPED),)}, f"{NAME} can be merged, after a look at what follows."),
+        ({"ranking": (replace(BEST, cap=60),)}, f"Do not merge yet: something that ran speaks against {NAME}."),
+        (
+            best(notes=CONFLICT) | {"recommended": None, "best": "#102"},
+            f"{NAME} is the best bet, but cannot be merged yet.",
+        ),
+        (
+            {"undecided": True, "questions": samples.everything().questions},
+            "Your answer decides which to merge. What should `parse('-5m')` give?",
+        ),
         ({"recommended": None, "ranking": ()}, "There is nothing to judge."),
     ],
 )

@@ -11,6 +11,7 @@ from judge.report import escaping
 from judge.report.markdown import render_markdown
 from judge.report.record import MARKER, read_record, record_comment, record_of
 from judge.report.text import render_text
+from judge.types.verdict import InputRow
 from tests.report import samples
 from tests.report.rendered import Rendered
 
@@ -47,6 +48,8 @@ def poisoned(value, poison):
     """`value` with `poison` around every string that is not one of a few fixed words."""
     if dataclasses.is_dataclass(value):
         fixed = ("kind", "confidence", "gate_state", "scoring", "shows", "source", "placed_by")
+        if isinstance(value, InputRow):
+            fixed += ("problem",)  # with one, its values are not shown
         names = [field.name for field in dataclasses.fields(value) if field.name not in fixed]
         return dataclasses.replace(value, **{name: poisoned(getattr(value, name), poison) for name in names})
     if isinstance(value, tuple):
@@ -122,20 +125,20 @@ def test_a_number_stays_a_link_but_not_after_a_closing_keyword():
     assert escaping.markdown("#1 beats #2, and (#3) fixes #4.") == "#1 beats #2, and (#3) fixes `#4.`"
 
 
-@settings(max_examples=40)
+@pytest.mark.parametrize(
+    "sample", [samples.everything(), samples.lone(), samples.pile((2, 2))], ids=["few", "lone", "pile"]
+)
+@settings(max_examples=15)
 @given(hostile)
-def test_no_string_in_a_verdict_changes_the_comment(poison):
-    verdict = poisoned(samples.everything(), f"{poison}x{poison}")
+def test_no_string_in_a_verdict_changes_the_comment(sample, poison):
+    verdict = poisoned(sample, f"{poison}x{poison}")
     body = render_markdown(verdict)
-    page = Rendered(body)
-    assert set(page.tags) <= set(HARMLESS.tags)
-    for tag in ("table", "tr", "td", "details", "summary", "li", "pre", "blockquote"):
-        assert page.tags.count(tag) == HARMLESS.tags.count(tag), tag
-    assert len(page.comments) == body.count("<!-- agent-pr-judge") == len(HARMLESS.comments)
+    page, harmless = Rendered(body), Rendered(render_markdown(poisoned(sample, "x")))
+    assert set(page.tags) <= set(harmless.tags)
+    for tag in ("table", "tr", "td", "details", "summary", "li", "pre", "blockquote", "input"):
+        assert page.tags.count(tag) == harmless.tags.count(tag), tag
+    assert len(page.comments) == body.count("<!-- agent-pr-judge") == len(harmless.comments)
     assert read_record(body) == record_of(verdict)
     assert_nothing_active(page.prose)
     assert_inert(body.replace("\t", " "))  # a patch keeps its tabs
     assert_inert(render_text(verdict))
-
-
-HARMLESS = Rendered(render_markdown(poisoned(samples.everything(), "x")))

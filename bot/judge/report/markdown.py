@@ -6,12 +6,14 @@ from functools import partial
 
 from judge.errors import InputError
 from judge.report import brief as about
-from judge.report import escaping, links
+from judge.report import escaping, links, pile
 from judge.report.custom import render_custom
 from judge.report.record import MARKER, record_comment, record_of
 from judge.report.templating import BUILT_IN, TEMPLATE, Page, Templates
 from judge.report.tried import tried
 from judge.types.verdict import Verdict
+
+PILE_CHARACTERS = 20_000  # for up to 50 candidates; a larger pile gets more in proportion
 
 _line = partial(escaping.markdown, in_table=False)
 
@@ -25,6 +27,9 @@ def render_markdown(
     reader: str = "",
 ) -> str:
     """`templates` holds the repository's own, by file name. Past `limit` characters, sections are left out."""
+    if pile.is_pile(verdict) and TEMPLATE not in (templates or {}):
+        readable = max(PILE_CHARACTERS, PILE_CHARACTERS * len(verdict.ranking) // 50)
+        limit, full_url = min(limit or readable, readable), ""  # the page behind the link is no longer than this one
     record = _record(verdict, limit)
     notice = _notice(full_url)
     space = None if limit is None else limit - len(f"{MARKER}\n\n{record}")

@@ -2,7 +2,8 @@
 
 import base64
 import re
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -14,6 +15,8 @@ RECORD_VERSION = 1
 
 _RECORD = re.compile(r"^<!-- agent-pr-judge:record ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
 _MAX_NAME = 255
+_MOST_PLAIN_ENTRIES = 10
+_MAX_UNPACKED = 4_000_000  # bytes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +45,13 @@ class Record:
     judged_at: str = ""
     recommended: str | None = None
     entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class _Packed:
+    """In the JSON of a pile's record, this field stands in for `entries`, which would fill the comment."""
+
+    packed_entries: bytes = b""  # their JSON, compressed with zlib
 
 
 def record_of(verdict: Verdict) -> Record:
@@ -77,14 +87,25 @@ def _short(text: str) -> str:
 
 def record_comment(record: Record) -> str:
     """Base64, so that no name in it can end the HTML comment or mention anyone."""
-    return f"<!-- agent-pr-judge:record {base64.b64encode(msgspec.json.encode(record)).decode()} -->"
+    fields = msgspec.to_builtins(record)
+    if len(record.entries) > _MOST_PLAIN_ENTRIES:
+        fields |= {"entries": (), "packed_entries": zlib.compress(msgspec.json.encode(record.entries), 9)}
+    return f"<!-- agent-pr-judge:record {base64.b64encode(msgspec.json.encode(fields)).decode()} -->"
 
 
 def read_record(body: str) -> Record | None:
     """The record in one of our comments; None where there is none that this version can read."""
     found = _RECORD.findall(body) if body.startswith(MARKER) else []
     try:
-        record = msgspec.json.decode(base64.b64decode(found[-1]), type=Record) if found else None
-    except (ValueError, msgspec.DecodeError, RecursionError):
+        record = _decoded(base64.b64decode(found[-1])) if found else None
+    except (ValueError, msgspec.DecodeError, RecursionError, zlib.error):
         return None
     return record if record and record.version <= RECORD_VERSION else None
+
+
+def _decoded(text: bytes) -> Record:
+    record = msgspec.json.decode(text, type=Record)
+    if packed := msgspec.json.decode(text, type=_Packed).packed_entries:
+        entries = zlib.decompressobj().decompress(packed, _MAX_UNPACKED)
+        return replace(record, entries=msgspec.json.decode(entries, type=tuple[Entry, ...]))
+    return record

@@ -14,9 +14,10 @@ from rich.table import Table
 from rich.text import Text
 
 from judge.prose import code, count, name, names
-from judge.report import wording
+from judge.report import alone, links, pile, wording
 from judge.report.escaping import fenced, inert, plain
-from judge.report.view import INPUT_ROWS, questions, shown_rows
+from judge.report.tried import tried
+from judge.report.view import INPUT_ROWS, LEADS, left_out, shown_rows, still_needed, telling_inputs
 from judge.types.verdict import InputRow, ModelReview, Question, RankedScorecard, Verdict
 
 _MIN_WIDTH, _MAX_WIDTH = 60, 120
@@ -63,27 +64,68 @@ def render_text(verdict: Verdict) -> str:
     verdict = replace(verdict, ranking=shown_rows(verdict))
     best, bet = wording.recommended_row(verdict), wording.best_row(verdict)
     check = f"Check by hand: {best.check}" if best and best.check else ""
+    groups = pile.group_lines(verdict) if pile.is_pile(verdict) else []
+    detailed = [line.lead for line in groups[:LEADS]] if groups else verdict.ranking
     sections = [
         [wrap(wording.headline(verdict))],
-        [_ranking(verdict)] if verdict.ranking else [],
-        *map(_input, verdict.inputs[:INPUT_ROWS]),
-        *(_candidate(row, verdict) for row in verdict.ranking),
+        [wrap(warning, "Warning: ", "  ") for warning in wording.alerts(verdict)],
+        *_overview(verdict, groups),
+        *(
+            [wrap(each.heading, "Tried: ", "  "), *(wrap(line, "   ", "     ") for line in each.outcomes)]
+            for each in tried(verdict)
+        ),
+        *(_candidate(row, verdict, with_note=not groups or row is bet) for row in detailed),
+        _closings(verdict) if groups else [],
         _review(verdict.review) if verdict.review else [],
         _procedure(verdict),
         _spare_tests(verdict),
         [wrap(wording.override(entry), "Override: ", "  ") for entry in verdict.overrides],
         [wrap(remark, "", "  ") for remark in verdict.remarks],
-        [wrap(warning, "Warning: ", "  ") for warning in verdict.warnings],
-        *(_question(each, verdict) for each in questions(verdict)),
+        *(_question(each, verdict) for each in verdict.questions),
         [
             wrap(f"Winner: {wording.title(best) if best else 'none'}" + (" (a tie)" if verdict.tied else "")),
             wrap(f"Best bet: {wording.title(bet)}") if bet and not best and verdict.ranking[1:] else "",
-            *map(wrap, [verdict.justification, f"{wording.confidence(verdict)} {check}"]),
+            *map(
+                wrap,
+                [verdict.justification, pile.worth_of_agreement(verdict), f"{wording.confidence(verdict)} {check}"],
+            ),
             wrap(verdict.explanation) if verdict.scoring != "weighted" else "",
-            *(wrap(each, "Before merging: ", "  ") for each in wording.before_merging(verdict)),
+            *(wrap(each, "Before merging: ", "  ") for each in still_needed(verdict)),
         ],
     ]
     return "\n\n".join(filter(None, ("\n".join(filter(None, section)) for section in sections))) + "\n"
+
+
+def _overview(verdict: Verdict, groups: Sequence[pile.GroupLine]) -> Iterator[Iterable[str]]:
+    """Who did what, in sections."""
+    if lone := alone.lone_row(verdict):
+        yield [wrap(point.text, f"{point.kind}: ", "  ") for point in alone.points(verdict, lone)]
+    if groups:
+        yield from (_group(line, verdict) for line in groups)
+        yield [wrap(line, "", "  ") for line in pile.unjudged(verdict)]
+    elif verdict.ranking:
+        yield [_ranking(verdict)]
+    if not lone:
+        yield from map(_input, telling_inputs(verdict))
+        yield [wrap(wording.not_run(each), "Could not run: ", "  ") for each in verdict.inputs if each.problem][
+            :INPUT_ROWS
+        ]
+
+
+def _group(line: pile.GroupLine, verdict: Verdict) -> Iterator[str]:
+    lead = line.lead
+    state = f"{wording.mergeable_heading(verdict)}: {wording.mergeable(lead, verdict)}"
+    yield wrap(f"{code(lead.label, 255)}. Score: {wording.figure(lead.composite)}. {state}.", f"Group {line.place}: ")
+    yield wrap(line.text, "   ")
+    if line.others:
+        yield wrap(", ".join(code(label, 255) for label in line.others), "   Alike: ")
+
+
+def _closings(verdict: Verdict) -> Iterator[str]:
+    if closings := pile.closings(verdict):
+        yield wrap(f"To close the others, once you have merged {name(verdict.best or '')}:")
+        for closing in closings:
+            yield from (f"   {line}" for line in fenced(closing.command, limit=len(closing.command)).split("\n")[1:-1])
 
 
 def _ranking(verdict: Verdict) -> str:
@@ -99,7 +141,7 @@ def _ranking(verdict: Verdict) -> str:
             *["n/a" if row.method_score is None else f"{row.method_score:g}"] * figured,
             wording.figure(row.composite),
             wording.tests(row),
-            row.summary,
+            wording.in_short(row, verdict),
         ]
         for row in verdict.ranking
     ]
@@ -138,12 +180,12 @@ def _spare_tests(verdict: Verdict) -> Iterator[str]:
         yield from _quoted(spare.patch, _MOST_LINES) if spare.patch.count("\n") <= _MOST_LINES else ()
 
 
-def _candidate(row: RankedScorecard, verdict: Verdict) -> Iterator[str]:
+def _candidate(row: RankedScorecard, verdict: Verdict, *, with_note: bool) -> Iterator[str]:
     label = f"{code(row.label, 255)} {wording.branch(row)}".strip()
     passed = f", {wording.tests(row)} tests passed" if row.tests_total and row.composite is not None else ""
     score = "" if row.composite is None else f", score {wording.figure(row.composite)}"
     yield wrap(f"{label}: {row.standing}{score}{passed}", f"{row.rank}. ")
-    yield wrap(row.summary, "   ")
+    yield wrap(wording.in_short(row, verdict), "   ")
     if row.change:
         yield wrap(wording.change(row), "   Change: ")
         yield from _quoted(row.change.diff, _MOST_LINES) if row.change.diff.count("\n") <= _MOST_LINES else ()
@@ -152,11 +194,13 @@ def _candidate(row: RankedScorecard, verdict: Verdict) -> Iterator[str]:
             yield wrap(entry.rationale, f"   {plain(wording.dimension(key)):<12} {wording.figure(entry.score):>3}  ")
     for note in row.notes:
         yield wrap(note.text, "   Note: ")
+    for check, address in links.checks(row).items():
+        yield wrap(f"{code(check)}: {address}", "   Check: ")
     if row.gate_reason:
         yield wrap(row.gate_reason, "   Gate: ")
     if row.log:
         yield from _quoted(row.log, 15)
-    if row.feedback and row.label != verdict.recommended:
+    if row.feedback and with_note:
         yield from ("   For its agent:", *_quoted(row.feedback, 3 * _MOST_LINES))
 
 
@@ -179,5 +223,5 @@ def _procedure(verdict: Verdict) -> Iterator[str]:
         for step, command in (("setup", entry.setup), ("test", entry.test)):
             if command and entry.chosen:
                 yield wrap(code(command, 500), f"The {step} command was: ", "  ")
-    for left in verdict.subject.left_out:
-        yield wrap(f"{name(left.label)}: {left.reason}", "Left out: ", "  ")
+    for line in left_out(verdict):
+        yield wrap(line, "Left out: ", "  ")

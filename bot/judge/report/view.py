@@ -1,17 +1,21 @@
 """What a template is given. The figures are worked out here; templates only lay them out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from judge.prose import code, name, names
-from judge.report import wording
-from judge.types.verdict import InputRow, MatrixRow, Question, RankedScorecard, Standing, Verdict
+from judge.report import alone, pile, wording
+from judge.report.tried import tried
+from judge.types.verdict import InputRow, MatrixRow, RankedScorecard, Verdict
 
 MATRIX_ROWS = 8
 MATRIX_COLUMNS = 8
 INPUT_ROWS, INPUT_COLUMNS = 4, 6
+LEADS = 3  # of a pile, whose fixes and scores are shown
 _NARROW = 3  # candidates
+_CODE_BLOCK = re.compile(r"^(`{3,})\w*\n.*?\n\1$", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -50,26 +54,76 @@ class Grid:
 def context(verdict: Verdict, room: Detail, reader: str = "") -> dict[str, object]:
     """`reader` is the label of the pull request on which the comment stands."""
     rows = shown_rows(verdict)[: room.items]
-    losers = [row for row in rows if row.feedback and row.label != verdict.recommended]
+    lone, bet = alone.lone_row(verdict), wording.best_row(verdict)
+    groups = pile.group_lines(verdict) if pile.is_pile(verdict) else []
+    detailed = [line.lead for line in groups[:LEADS]] if groups else rows
+    with_notes = [row for row in rows if row.feedback]
+    own = next((row for row in with_notes if row.label == reader != verdict.recommended and not lone), None)
     return {
         "verdict": verdict,
         "room": room,
         "headline": wording.headline(verdict),
-        "confidence": wording.confidence(verdict),
-        "obstacles": wording.obstacles(verdict),
+        "alerts": wording.alerts(verdict),
+        "agreement": pile.worth_of_agreement(verdict),
+        "confidence": "" if lone or verdict.undecided else wording.confidence(verdict),
         "best": wording.recommended_row(verdict),
-        "bet": wording.best_row(verdict),
-        "before_merging": wording.before_merging(verdict),
-        "own": next((row for row in losers if row.label == reader), None),
-        "losers": [row for row in losers if row.label != reader],
-        "questions": questions(verdict),
+        "bet": bet,
+        "before_merging": still_needed(verdict),
+        "lone": lone,
+        "points": alone.points(verdict, lone) if lone else [],
+        "result": alone.result(verdict, lone) if lone else "",
+        "groups": groups[: room.items],
+        "not_in_a_group": pile.not_in_a_group(verdict),
+        "roll": list(pile.roll(verdict)),
+        "closings": pile.closings(verdict),
+        "own": own,
+        # In a pile, each pull request has its note in its own comment.
+        "notes": notes_for_agents([row for row in with_notes if row.label == verdict.best or not groups], own),
+        "questions": verdict.questions,
         "inputs": inputs(verdict),
-        "fixes": side_by_side(rows),
+        "not_run": [wording.not_run(each) for each in verdict.inputs if each.problem][:INPUT_ROWS],
+        "tried": tried(verdict),
+        "fixes": [] if lone else side_by_side(detailed),
         "rows": rows,
+        "detailed": detailed[: room.folds],
+        "left_out": left_out(verdict),
         "noun": _noun(verdict),
         "matrix": matrix(verdict),
         "head_to_head": head_to_head(verdict),
     }
+
+
+def still_needed(verdict: Verdict) -> list[str]:
+    """What the best candidate needs, less what the lines above have said."""
+    lone, bet = alone.lone_row(verdict), wording.best_row(verdict)
+    said = [point.text for point in alone.points(verdict, lone)] if lone else []
+    said += [note.text for note in wording.unseen(bet)] if bet else []
+    return wording.unsaid(wording.before_merging(verdict), said)
+
+
+def notes_for_agents(rows: Sequence[RankedScorecard], own: RankedScorecard | None) -> list[tuple[tuple[str, ...], str]]:
+    """Each note with all who get it. A test that an earlier note holds is not printed again."""
+    receivers = defaultdict(list)
+    for row in rows:
+        if row is not own:
+            receivers[row.feedback].append(row.label)
+    printed = {found[0]: own.label for found in _CODE_BLOCK.finditer(own.feedback)} if own else {}
+    notes = []
+    for whole, labels in receivers.items():
+        note = whole
+        for block in dict.fromkeys(found[0] for found in _CODE_BLOCK.finditer(whole)):
+            if block in printed and block.count("\n") > 2:  # a single line is shorter than the pointer to it
+                note = note.replace(block, f"(As in the note for {name(printed[block])}.)")
+            printed.setdefault(block, labels[0])
+        notes.append((tuple(labels), note))
+    return notes
+
+
+def left_out(verdict: Verdict) -> list[str]:
+    by_reason = defaultdict(list)
+    for each in verdict.subject.left_out:
+        by_reason[each.reason].append(name(each.label))
+    return [f"{', '.join(labels)}: {reason}" for reason, labels in by_reason.items()]
 
 
 def shown_rows(verdict: Verdict) -> tuple[RankedScorecard, ...]:
@@ -90,17 +144,14 @@ def _noun(verdict: Verdict) -> str:
     return "Candidate" if len(numbered) != 1 else "Pull request" if True in numbered else "Branch"
 
 
-def questions(verdict: Verdict) -> list[Question]:
-    """One that tells the first two candidates apart leads, since its answer can change the pick."""
-    leaders = {row.label for row in verdict.ranking[:2] if row.standing is Standing.ELIGIBLE}
-    if len(leaders) < 2:
-        return list(verdict.questions)
-    return sorted(verdict.questions, key=lambda each: any(leaders <= set(o.candidates) for o in each.options))
+def telling_inputs(verdict: Verdict) -> list[InputRow]:
+    """Those that ran, but for the tried ones, which have a list of their own."""
+    return [each for each in verdict.inputs if not each.problem and each.source != "try"][:INPUT_ROWS]
 
 
 def inputs(verdict: Verdict) -> Grid:
     """What is wanted, then what the base and each candidate give."""
-    shown = verdict.inputs[:INPUT_ROWS]
+    shown = telling_inputs(verdict)
     rows = [row for row in verdict.ranking if any(row.label in each.outcomes for each in shown)]
 
     def cell(each: InputRow, row: RankedScorecard) -> str:
@@ -110,13 +161,15 @@ def inputs(verdict: Verdict) -> Grid:
     alike = defaultdict(list)
     for row in rows:
         alike[tuple(cell(each, row) for each in shown) if len(rows) > _NARROW else (row.label,)].append(row)
-    groups = list(alike.values())[:INPUT_COLUMNS]
+    groups = list(alike.values())[: MATRIX_COLUMNS if pile.is_pile(verdict) else INPUT_COLUMNS]
     columns = tuple(group[0] for group in groups)
     lines = tuple(
         (f"{each.input}, {each.origin}", (each.wanted or "?", each.on_base or "–", *(cell(each, r) for r in columns)))
         for each in shown
     )
-    headings = tuple(names((row.label for row in group), INPUT_COLUMNS) for group in groups)
+    headings = tuple(
+        wording.in_order([row.label for row in group], 1 if pile.is_pile(verdict) else 3) for group in groups
+    )
     return Grid(columns, lines, len(verdict.inputs) - len(shown), telling=True, headings=headings)
 
 

@@ -8,8 +8,9 @@ from judge.policy.phrases import test_names
 from judge.policy.rules import CAP
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.gate import holds
+from judge.ranking.order import placed_by
 from judge.types.facts import Fact
-from judge.types.verdict import Note, Override, Procedure, RankedScorecard, Standing, Verdict
+from judge.types.verdict import Group, InputRow, Note, Override, Procedure, RankedScorecard, Standing, Verdict
 
 _CONFIDENCE = {
     "proven": "Confidence: proven by tests.",
@@ -18,6 +19,7 @@ _CONFIDENCE = {
 }
 _BLOCKING = {rule.flag for rule in POLICY.values() if rule.blocks}
 _CONCERNING = _BLOCKING | {rule.flag for rule in POLICY.values() if rule.caps or rule.needs_a_look}
+_UNSEEN = ("red-base", "check-unfinished")  # flags that say what the verdict could not see
 _SANDBOXES = {"container": "in containers", "bubblewrap": "in bubblewrap", "process": "as plain processes"}
 
 
@@ -37,9 +39,14 @@ def _is_open(verdict: Verdict) -> bool:
 
 def headline(verdict: Verdict) -> str:
     """What the reader should do."""
+    if verdict.undecided and verdict.questions:
+        return f"Your answer decides which to merge. {verdict.questions[0].text}"
     best = recommended_row(verdict)
     if best is None:
         bet = best_row(verdict)
+        if bet and blockers(bet) and bet.standing is Standing.ELIGIBLE:
+            place = "is the best bet, but " if len(verdict.ranking) > 1 else ""
+            return f"{title(bet)} {place}cannot be merged yet."
         if bet and len(verdict.ranking) > 1:
             return f"Merge none of these yet. {title(bet)} is the best bet, but needs work first."
         return _nobody(verdict)
@@ -53,13 +60,20 @@ def headline(verdict: Verdict) -> str:
     if best.gate is False:
         place = "" if lone or equals else " ranks first, but"
         return f"{tie or 'Do not merge yet: '}{title(best)}{place} does not pass the gate."
+    if _is_capped(best) and best.gate is None:
+        return f"Do not merge yet: something that ran speaks against {title(best)}."
     if lone and best.change and not best.fingerprint:
         return f"{title(best)} breaks nothing, and changes no code."
     if lone:
-        return f"{title(best)} can be merged; it has no rival."
+        needs_a_look = concerns(best) or verdict.questions
+        return f"{title(best)} can be merged{', after a look at what follows' if needs_a_look else ''}."
     caution = ", but check it first: the evidence is thin" if verdict.confidence == "thin" else ""
     caution = ", unless your answer below says otherwise" if _is_open(verdict) else caution
     return f"{tie}merge {title(best)}{caution}." if tie else f"Merge {title(best)}{caution}."
+
+
+def _is_capped(row: RankedScorecard) -> bool:
+    return row.cap is not None and row.cap <= CAP
 
 
 def _nobody(verdict: Verdict) -> str:
@@ -95,13 +109,80 @@ def concerns(row: RankedScorecard) -> list[Note]:
 
 
 def obstacles(verdict: Verdict) -> list[str]:
-    """Why the recommended candidate cannot be merged as it stands."""
-    best = recommended_row(verdict)
-    if best is None:
+    """Why the best candidate cannot be merged as it stands, though it breaks nothing."""
+    best = best_row(verdict)
+    if best is None or best.standing is not Standing.ELIGIBLE:
         return []
+    if blockers(best):
+        return [note.text for note in blockers(best)]
     if waits(best, verdict) and (held := [note.text for note in holds(best, verdict.require_approval)]):
         return [headed("A maintainer must approve this", text) for text in held if text not in best.check][:3]
     return [best.gate_reason] if best.gate is False and best.gate_reason else []
+
+
+def alerts(verdict: Verdict) -> list[str]:
+    """What qualifies the whole verdict, for its first lines."""
+    row = best_row(verdict) or next(iter(verdict.ranking), None)
+    texts = [note.text for note in unseen(row)] if row else []
+    if row and len(verdict.ranking) > 1:
+        texts = [headed(name(row.label), text) for text in texts]
+    return [*texts, *verdict.warnings]
+
+
+def unseen(row: RankedScorecard) -> list[Note]:
+    return [note for note in row.notes if note.flag in _UNSEEN]
+
+
+def unsaid(texts: Iterable[str], said: Iterable[str]) -> list[str]:
+    """The sentences that repeat nothing, in whole or as a part, that the reader has been told."""
+    known = [_core(text) for text in said if text]
+    fresh = []
+    for text in texts:
+        if not any(_core(text) in other or other in _core(text) for other in known):
+            fresh.append(text)
+            known.append(_core(text))
+    return fresh
+
+
+def _core(text: str) -> str:
+    return text.casefold().strip(". ")
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(f"{text.removesuffix('.')}." for text in texts if text)
+
+
+def why_below(row: RankedScorecard, above: Sequence[RankedScorecard], verdict: Verdict) -> str:
+    """Why it stands below a row with a lower score. Empty if it does not."""
+    lower = [each for each in above if each.composite is not None and each.composite < (row.composite or 0)]
+    if not lower:
+        return ""
+    rival = lower[-1]
+    causes = {
+        "standing": f"it is {row.standing}",
+        "acceptance": "it meets fewer of your answers and acceptance tests",
+        "demotion": "it is marked down for what it did when it ran",
+        "behaviour": f"{name(rival.label)} passes every test that it passes, and more",
+    }
+    otherwise = "what ran comes first" if verdict.scoring == "weighted" else f"{code(verdict.scoring)} gives the order"
+    return f"Below {name(rival.label)} despite its score: {causes.get(placed_by(rival, row), otherwise)}."
+
+
+def credit(group: Group) -> str:
+    return f"{name(group.copy_of)} made the same change as {name(group.lead)} earlier." if group.copy_of else ""
+
+
+def in_short(row: RankedScorecard, verdict: Verdict) -> str:
+    """A candidate's line in the ranking."""
+    above = [each for each in verdict.ranking if each.rank < row.rank]
+    stops = [note.text for note in row.notes if note.flag in _BLOCKING or note.flag == "check-fails"]
+    credits = [credit(group) for group in verdict.groups if group.lead == row.label]
+    more = [*unsaid(stops, [row.summary]), *credits, why_below(row, above, verdict)]
+    return sentences(row.summary, *more) if any(more) else row.summary
+
+
+def not_run(row: InputRow) -> str:
+    return sentences(f"{row.input}, {row.origin}", f"Wanted: {row.wanted}" if row.wanted else "", f"Why: {row.problem}")
 
 
 def _way_to_confirm(row: RankedScorecard, verdict: Verdict) -> str:
@@ -124,7 +205,8 @@ def before_merging(verdict: Verdict) -> list[str]:
     needs, change, spare = obstacles(verdict), best.change, verdict.spare_tests
     if needs and (way := _way_to_confirm(best, verdict)):
         needs.append(way)
-    if best.label != verdict.recommended and len(verdict.ranking) > 1:
+    needs += unsaid((note.text for note in concerns(best)[:2]), needs)
+    if best.standing is not Standing.ELIGIBLE and len(verdict.ranking) > 1:
         broken = [case for fact in best.facts if fact.id == "breaks-test" for case in fact.tests]
         needs.append(
             f"If the new behaviour is right, update {test_names(broken, 2)}." if broken else f"{best.summary}."
@@ -171,7 +253,7 @@ def mergeable(row: RankedScorecard, verdict: Verdict) -> str:
     if row.standing is Standing.ELIGIBLE:
         if blockers(row):
             return "not yet"
-        is_beaten = row.cap is not None and row.cap <= CAP and row.label != verdict.recommended
+        is_beaten = _is_capped(row) and row.label != verdict.recommended
         return "needs approval" if waits(row, verdict) else "not advised" if is_beaten else "yes"
     return "not judged" if row.standing is Standing.ERROR else "no"
 
