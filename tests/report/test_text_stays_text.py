@@ -1,6 +1,7 @@
 import dataclasses
 import re
 from enum import Enum
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -132,7 +133,8 @@ def test_a_number_stays_a_link_but_not_after_a_closing_keyword():
 @given(hostile)
 def test_no_string_in_a_verdict_changes_the_comment(sample, poison):
     verdict = poisoned(sample, f"{poison}x{poison}")
-    body = render_markdown(verdict)
+    with mock.patch("judge.report.markdown.PILE_CHARACTERS", 10**6):  # longer names must not cost it a section
+        body = render_markdown(verdict)
     page, harmless = Rendered(body), Rendered(render_markdown(poisoned(sample, "x")))
     assert set(page.tags) <= set(harmless.tags)
     for tag in ("table", "tr", "td", "details", "summary", "li", "pre", "blockquote", "input"):

@@ -10,7 +10,7 @@ from judge.ranking.order import Places
 from judge.ranking.pool import MethodResult, Pool
 from judge.types.verdict import DIMENSIONS, RankedScorecard, Scorecard, Standing
 
-FURTHEST_RISE = 10  # times the total of the weights
+MAX_WEIGHT = 1e6  # the most that the settings take
 
 
 def _figure(number: float) -> str:
@@ -97,7 +97,8 @@ def _turning_point(
         best = max(merit.values())
         return [label for label in merit if merit[label] == best > merit[holder.label]]
 
-    furthest = ceil((FURTHEST_RISE * total if direction > 0 else weights[dimension]) / step)
+    room = MAX_WEIGHT - weights[dimension] if direction > 0 else weights[dimension]
+    furthest = ceil(min(room / step, 2**60))  # a range has a limit
     if not overtakers(furthest):
         return None
     steps = bisect_left(range(furthest), True, key=lambda steps: bool(overtakers(steps)))

@@ -43,7 +43,7 @@ def group_lines(verdict: Verdict) -> list[GroupLine]:
 
 
 def _behaviour(group: Group, first: Group) -> str:
-    is_repeated = group.does and group.falls_short and group is not first and group.does == first.does
+    is_repeated = group.does and group.does == first.does and group.falls_short and not first.falls_short
     does = "like group 1" if is_repeated else group.does
     return capitalised(", but ".join(filter(None, [does, group.falls_short])))
 
