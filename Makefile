@@ -1,15 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-model lint lock picture
+.PHONY: demo test check test-model lint lock picture programs
 
 demo: .venv/.demo
 	$(BIN)/python examples/demo/contest.py
 
 # Many tests start the judge. Where Python may not save bytecode, each start would compile it again.
-test: lint
+test: programs lint
 	$(BIN)/python -m compileall -q bot
-	$(BIN)/pytest -q -n 2 --dist loadscope -m "not model" $(PYTEST_FLAGS)
+	.ci/test.sh $(PYTEST_FLAGS)
+
+check: lint
+	$(BIN)/pytest -q -n 2 -m "not model" --quick $(PYTEST_FLAGS)
+
+programs:
+	PYTHON=$(PYTHON) .ci/install.sh all
 
 test-model: .venv/.dev
 	.ci/model.sh
@@ -30,6 +36,7 @@ lock:
 		--extra serve --group dev -c requirements/runtime.txt -o requirements/dev.txt
 
 $(BIN)/python:
+	PYTHON=$(PYTHON) .ci/install.sh basics
 	$(PYTHON) -m venv .venv
 
 .venv/.demo: pyproject.toml requirements/dev.txt | $(BIN)/python

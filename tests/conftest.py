@@ -3,6 +3,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.repos import Repo
 
+pytest_plugins = ["tests.support.leaving_out"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )

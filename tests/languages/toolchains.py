@@ -11,7 +11,7 @@ from judge.languages.steps import scripts_for
 
 
 def require(program):
-    assert shutil.which(program), f"These tests need `{program}` on PATH; .ci/run installs it."
+    assert shutil.which(program), f"These tests need `{program}` on PATH; `make test` installs it."
 
 
 def project_of(files):
