@@ -100,6 +100,44 @@ _ERRORS = (
     _any_of(r"\b(fail(s|ed|ure)?|cannot|could not|unable to|denied|killed)\b"),
 )
 
+# What doctest prints of an example that failed.
+_EXAMPLE = re.compile(r"^(?:Failed example:\n +|(?:\d+|\?\?\?) +>>> )(.*)\n(?: .*\n|\?\?\? .*\n)*", re.MULTILINE)
+_BLOCK = r"((?: .*\n|\n)*)"
+_VALUES = re.compile(rf"Expected(?: nothing|:)\n{_BLOCK}Got(?: nothing|:)\n{_BLOCK}")
+_DIFFERENCES = re.compile(rf"Differences \(.*\):\n{_BLOCK}")
+_RAISED = re.compile(rf"UNEXPECTED EXCEPTION: ([\w.]+)\((.*)\)\n|Exception raised:\n{_BLOCK}")
+_LONGEST_PART = 90
+
+
+def _short(lines: list[str]) -> str:
+    text = "\\n".join(filter(None, map(str.strip, lines))) or "nothing"
+    return text if len(text) <= _LONGEST_PART else f"{text[:_LONGEST_PART]}…"
+
+
+def _value(block: str) -> str:
+    lines = block.strip().split("\n")
+    return _short(lines[-1:] if lines[0].startswith("Traceback (") else lines)
+
+
+def _described(example: str, rest: str) -> str:
+    if values := _VALUES.match(rest):
+        return f"AssertionError: {example} gave {_value(values[2])}, expected {_value(values[1])}"
+    if differences := _DIFFERENCES.match(rest):
+        lines = [line.strip() for line in differences[1].split("\n")]
+        got, wanted = ([line[1:] for line in lines if line.startswith(sign)] for sign in "+-")
+        return f"AssertionError: {example} gave {_short(got)}, expected {_short(wanted)}"
+    if raised := _RAISED.match(rest):
+        error = f"{raised[1]}: {raised[2]}" if raised[1] else _value(raised[3])
+        return f"{error}, in {example}"
+    return ""
+
+
+def failed_examples(text: str) -> list[str]:
+    """Each failed doctest example with its values, from doctest's own layout or pytest's."""
+    text += "\n"
+    found = (_described(_short([each[1]]), text[each.end() :]) for each in _EXAMPLE.finditer(text))
+    return list(filter(None, found))
+
 
 def _lines(log: str) -> list[str]:
     return [line.strip()[:_LONGEST_LINE] for line in _COLOUR.sub("", log).splitlines()[-_MOST_LINES:] if line.strip()]
@@ -112,6 +150,7 @@ def _diagnose(log: str) -> tuple[str, str]:
         if line := next(filter(pattern.search, lines), ""):
             return line, advice
     found = [
+        *failed_examples(log[-_LONGEST_LINE * 100 :]),
         *filter(_EXCEPTION.search, reversed(lines)),
         *(line for pattern in _ERRORS for line in lines if pattern.search(line)),
         *reversed(lines or everything),

@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
+from pathlib import PurePosixPath
 from sys import intern
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import iterparse
-from junitparser import Error, Failure, Skipped, TestCase
+from junitparser import Error, Skipped, TestCase
+from junitparser import Failure as Failed
 
 from judge.errors import JudgeError
+from judge.logs import failed_examples
 from judge.prose import code
-from judge.types.runs import Case, Outcome
+from judge.types.runs import Case, Failure, Outcome
 
 MAX_MESSAGE = 300
 MAX_DEPTH = 100
+MAX_FAILURES = 500  # of one test
 
 _Suite = tuple[tuple[str, ...], tuple[int, int]]  # its attributes, and its place in the reports
 _SUITE_ATTRIBUTES = ("name", "file", "package", "hostname")
@@ -26,10 +30,16 @@ _FORBIDDEN = re.compile(
     re.IGNORECASE,
 )
 _RANK = {Outcome.PASSED: 0, Outcome.SKIPPED: 1, Outcome.FAILED: 2, Outcome.ERROR: 3}
-_OUTCOMES = {Skipped: Outcome.SKIPPED, Failure: Outcome.FAILED, Error: Outcome.ERROR}
+_OUTCOMES = {Skipped: Outcome.SKIPPED, Failed: Outcome.FAILED, Error: Outcome.ERROR}
 _RERUN_TAGS = frozenset({"rerun", "flakyFailure", "flakyError"})
 _COLOUR = re.compile(r"(?:\x1b|#x1B)?\[[0-9;]{1,12}m")
-_SUBTEST = re.compile(r"(test\w*) [\[(].*[\])]", re.DOTALL)
+_SUBTEST = re.compile(r"(test\w*) ([\[(].*[\])])", re.DOTALL)
+_SUM_OF_SUBTESTS = re.compile(r"contains \d+ failed subtests?")
+# A frame as Python prints it, as pytest and Go do, and as Node.js does.
+_FRAME = re.compile(
+    r'File "(.+)", line (\d{1,9})\b.*|([^\s:]+):(\d{1,9}):(?: .*)?'
+    r"|(?:at|❯) (?:.*[ (])?(\S+):(\d{1,9}):\d+\)?(?: \{)?"
+)
 _DOTTED = re.compile(r"\w+(?:\.\w+)+")
 _PHASE = re.compile(r'failed on (?:setup|teardown) with "(.*?)"?')
 _EXCEPTION = re.compile(
@@ -53,9 +63,14 @@ def read_cases(reports: Iterable[bytes]) -> tuple[Case, ...]:
     for number, report in enumerate(reports):
         for case, suite, rerun in _parse(report, number):
             cases = by_name.setdefault((case.classname, case.name), {})
-            if rerun or suite not in cases or _RANK[case.outcome] > _RANK[cases[suite].outcome]:
-                cases[suite] = case
+            cases[suite] = case if rerun or suite not in cases else _joined(cases[suite], case)
     return tuple(case for cases in by_name.values() for case in _told_apart(cases))
+
+
+def _joined(first: Case, second: Case) -> Case:
+    worst = max(first, second, key=lambda case: _RANK[case.outcome])
+    failures = (*first.failures, *second.failures)[:MAX_FAILURES]
+    return replace(worst, failures=failures, skipped_subtests=first.skipped_subtests + second.skipped_subtests)
 
 
 def _told_apart(cases: dict[_Suite, Case]) -> Iterable[Case]:
@@ -102,18 +117,38 @@ def _case(element: Element, parents: list[Element]) -> Case:
     if classname == "test" and suite.get("name") != "pytest":  # node --test: only the suites tell tests apart
         classname = " > ".join(parent.get("name", "") for parent in parents if parent.tag == "testsuite") or classname
     # unittest names a subtest only when it fails, so its outcome belongs to the test.
-    if (subtest := _SUBTEST.fullmatch(name)) and _DOTTED.fullmatch(classname):
-        name = subtest[1]
-    outcome, message = Outcome.PASSED, ""
-    if len(element) and (results := TestCase.fromelem(element).result):  # type: ignore[no-untyped-call]
-        worst = max(results, key=lambda result: _RANK[_OUTCOMES[type(result)]])
-        if any(result.type == "todo" for result in results):  # node's expected failure
-            worst = Skipped("todo")
-        outcome = _OUTCOMES[type(worst)]
-        message = _message(outcome, worst.type or "", worst.message or "", worst.text or "")[:MAX_MESSAGE]
-    elif element.get("status") in ("notrun", "disabled", "skipped"):
-        outcome = Outcome.SKIPPED
-    return Case(intern(classname), name, outcome, message, intern(element.get("file") or suite.get("file", "")))
+    subtest = ""
+    if (named := _SUBTEST.fullmatch(name)) and _DOTTED.fullmatch(classname):
+        name, subtest = named.groups()
+    case = Case(intern(classname), name, Outcome.PASSED, file=intern(element.get("file") or suite.get("file", "")))
+    results = TestCase.fromelem(element).result if len(element) else []  # type: ignore[no-untyped-call]
+    if not results:
+        is_off = element.get("status") in ("notrun", "disabled", "skipped")
+        return replace(case, outcome=Outcome.SKIPPED) if is_off else case
+    if any(result.type == "todo" for result in results):  # node's expected failure
+        return replace(case, outcome=Outcome.SKIPPED, message="todo")
+    results = sorted(results, key=lambda result: -_RANK[_OUTCOMES[type(result)]])[:MAX_FAILURES]
+    outcome = _OUTCOMES[type(results[0])]
+    if outcome is Outcome.SKIPPED and subtest:
+        return replace(case, skipped_subtests=1)
+    if outcome is Outcome.SKIPPED:
+        return replace(case, outcome=outcome, message=_first_line(results[0].message or "")[:MAX_MESSAGE])
+    failed = (result for result in results if not isinstance(result, Skipped))
+    failures = [each for result in failed for each in _failures(case, result, subtest[:MAX_MESSAGE])]
+    failures = [each for each in failures if not _SUM_OF_SUBTESTS.fullmatch(each.message)] or failures
+    return replace(case, outcome=outcome, message=failures[0].message, failures=tuple(failures))
+
+
+def _own_line(case: Case, details: str) -> int:
+    """The outermost frame in the test's own file."""
+    modules = {*re.split(r"[./]", case.classname), PurePosixPath(case.file).stem}
+    lines: list[int] = []
+    for frame in filter(None, map(_FRAME.fullmatch, _lines(details))):
+        path, line = filter(None, frame.groups())
+        if PurePosixPath(path).stem in modules or path.endswith("_test.go"):
+            is_innermost_first = frame[5] is not None
+            lines.insert(0 if is_innermost_first else len(lines), int(line))
+    return lines[0] if lines else 0
 
 
 def _lines(text: str) -> list[str]:
@@ -121,11 +156,23 @@ def _lines(text: str) -> list[str]:
     return [line[:1000] for line in map(str.strip, _COLOUR.sub("", ends).split("\n")) if line]
 
 
-def _message(outcome: Outcome, kind: str, message: str, details: str) -> str:
-    first = next(iter(_lines(message)), "")
-    if outcome is Outcome.SKIPPED:
-        return first
-    kind, said = _exception(kind, first, _lines(details))
+def _first_line(text: str) -> str:
+    return next(iter(_lines(text)), "")
+
+
+def _failures(case: Case, result: Failed | Error, subtest: str) -> list[Failure]:
+    kind, message, details = result.type or "", result.message or "", result.text or ""
+    is_doctest = "Failed doctest test" in message or details.rstrip().endswith(
+        ("DocTestFailure", "UnexpectedException")
+    )
+    # A doctest's line moves with the source around it, so it is left out.
+    if is_doctest and (examples := failed_examples(_COLOUR.sub("", details[:40_000]))):
+        return [Failure(each[:MAX_MESSAGE]) for each in examples]
+    return [Failure(_message(kind, message, details)[:MAX_MESSAGE], _own_line(case, details), subtest)]
+
+
+def _message(kind: str, message: str, details: str) -> str:
+    kind, said = _exception(kind, _first_line(message), _lines(details))
     kind = kind.rpartition(".")[2]
     if kind in _ASSERTIONS or (
         kind in ("", "Error") and said.startswith(("assert ", "assert.", "assert(", "expect(", "expect."))

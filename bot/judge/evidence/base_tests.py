@@ -4,25 +4,37 @@ Most results come from the candidate's own whole run. The test files that it cha
 together with the planted test.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from judge.evidence.base_files import places_of
 from judge.evidence.candidate_files import CandidateFiles
-from judge.evidence.cases import about, breakdown, failed, family, passed
+from judge.evidence.cases import breakdown, failed, family, passed
 from judge.evidence.context import Context, once, so_far
 from judge.evidence.own_tests import own_results
 from judge.evidence.planted import PlantedTest, plant
 from judge.evidence.recording import files_holding
 from judge.evidence.related import related_tests
-from judge.evidence.runs import again, needed
+from judge.evidence.repeats import (
+    FAILED,
+    OLD_TEST,
+    PASSED,
+    Failing,
+    Finding,
+    History,
+    Pair,
+    Result,
+    Sides,
+    repeated,
+    unsteady_facts,
+)
+from judge.evidence.runs import needed
 from judge.languages.steps import only_checks
 from judge.prose import name
 from judge.types.facts import Fact
 from judge.types.runs import Case, Run, RunSpec
 
 MOST_TO_LOCATE = 50  # with more, running the whole suite again is as quick
-TRIES_IF_FLAKY, _TRIES_IF_DOUBTED = 7, 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +42,6 @@ class BaseTests:
     facts: tuple[Fact, ...] = ()
     run: Run | None = None  # None if the run broke down or cannot be believed
     lost: tuple[Case, ...] = ()  # passes on the base and, run after run, not here
-    doubted: frozenset[Case] = frozenset()  # of those: passes when its file runs alone
     planted: PlantedTest | None = None
 
 
@@ -56,23 +67,6 @@ def still_running(context: Context) -> list[CandidateFiles]:
 
 @once
 def base_tests(context: Context, candidate: CandidateFiles) -> BaseTests:
-    """A test that flipped anywhere in the contest counts against nobody, unless this code alone fails it every time."""
-    so_far(_tried_twice, context, context.judged)
-    found, flaky = _tried_twice(context, candidate), context.runs.flaky
-    steady = shaky = [case for case in found.lost if case.id in flaky or case in found.doubted]
-    for attempt in range(2, TRIES_IF_FLAKY + 1):
-        if steady and (attempt <= _TRIES_IF_DOUBTED or any(case.id in flaky for case in steady)):
-            files = files_of(context, steady) if found.doubted.isdisjoint(steady) else ()
-            lost_on_base, recovered = _on_both(context, candidate, steady, files, attempt)
-            steady = [case for case in steady if case not in lost_on_base | recovered]
-    excused = [case for case in shaky if case not in steady]
-    flaky |= {case.id for case in excused}
-    lost = tuple(case for case in found.lost if case not in excused)
-    return replace(found, facts=(*found.facts, *about("flaky", excused)), lost=lost)
-
-
-@once
-def _tried_twice(context: Context, candidate: CandidateFiles) -> BaseTests:
     if (own := own_results(context, candidate)) and (cause := breakdown(own)):
         return BaseTests((cause,))
     related = related_tests(context.baseline, candidate)
@@ -87,7 +81,7 @@ def _tried_twice(context: Context, candidate: CandidateFiles) -> BaseTests:
     if forged:
         return BaseTests((Fact("forges-report"),))
     lost = context.baseline.lost(context.baseline.passing.values(), run)
-    return replace(_confirmed(context, candidate, own, lost) if lost else BaseTests(), run=run, planted=planted)
+    return replace(_confirmed(context, candidate, own, run, lost) if lost else BaseTests(), run=run, planted=planted)
 
 
 def _narrow_run(
@@ -125,34 +119,36 @@ def _in_base_form(context: Context, candidate: CandidateFiles, own: Run, narrow:
     return replace(own, cases=tuple(cases.values()))
 
 
-def _on_both(
-    context: Context, candidate: CandidateFiles, cases: Sequence[Case], files: Sequence[str], attempt: int = 1
-) -> tuple[set[Case], set[Case]]:
-    """Of these tests, those that do not pass on the base this time, and those that do pass on the candidate."""
-    runs, lost = context.runs, context.baseline.lost
-    on_base, here = again(runs.on_base(files), attempt), again(base_form_run(context, candidate, files), attempt)
-    return set(lost(cases, runs.need(on_base, here))), set(cases) - set(lost(cases, runs.need(here)))
+def repeated_in_base_form(
+    context: Context, candidate: CandidateFiles, histories: Mapping[Case, History], failing: Failing
+) -> dict[str, Result]:
+    runs, files = context.runs, files_of(context, list(histories))
+    whole = Pair(runs.on_base(), base_form_run(context, candidate))
+    alone = Pair(runs.on_base(files), base_form_run(context, candidate, files)) if files else None
+    return repeated(runs, {case.id: history for case, history in histories.items()}, failing, whole, alone)
 
 
-def _confirmed(context: Context, candidate: CandidateFiles, own: Run, lost: Sequence[Case]) -> BaseTests:
-    files = files_of(context, lost)
-    lost_on_base, recovered = _on_both(context, candidate, lost, files)
-    # These are the base's own tests and they pass in the whole run: only the narrow run failed them.
-    only_alone = {
-        case
-        for case in lost
-        if passed(own.by_id.get(case.id)) and not candidate.may_affect_any_test and not context.runs.by_exit_code
-        if (place := context.base.locate(case)) and place.path not in candidate.tests
-    }
-    unsure = [case for case in lost if case in (lost_on_base | recovered) - only_alone]
-    flipped, passes_in_whole = set(unsure), set(unsure)
-    if files and unsure:
-        # By itself a test may differ only because nothing ran before it; the whole suite tells that from chance.
-        flipped, passes_in_whole = _on_both(context, candidate, unsure, ())
-        flipped |= {case for case in passes_in_whole if case in recovered or failed(own.by_id.get(case.id))}
-    flipped |= recovered & only_alone
-    context.runs.flaky |= {case.id for case in flipped}
-    apart = only_alone - lost_on_base - recovered
-    facts = about("flaky", (c for c in lost if c in flipped)) + about("fails-alone", (c for c in lost if c in apart))
-    kept = tuple(case for case in lost if case not in flipped | passes_in_whole | only_alone)
-    return BaseTests(tuple(facts), lost=kept, doubted=frozenset(recovered.intersection(kept)))
+def _first_seen(context: Context, candidate: CandidateFiles, own: Run, case: Case) -> History:
+    """A test that the candidate's whole run does not fail was failed by the run of a few files."""
+    from_whole_run = candidate.may_affect_any_test or context.runs.by_exit_code or failed(own.by_id.get(case.id))
+    place = None if from_whole_run else context.base.locate(case)
+    if place is None:
+        return OLD_TEST
+    if place.path in candidate.tests:
+        return History(whole=Sides(base=PASSED), alone=Sides(here=FAILED))
+    if passed(own.by_id.get(case.id)):
+        return History(whole=Sides(PASSED, PASSED), alone=Sides(here=FAILED))
+    return OLD_TEST
+
+
+def _confirmed(context: Context, candidate: CandidateFiles, own: Run, run: Run, lost: Sequence[Case]) -> BaseTests:
+    can_narrow = files_of(context, lost)
+    histories = {case: _first_seen(context, candidate, own, case) if can_narrow else OLD_TEST for case in lost}
+
+    def failing(repeat: Run) -> set[str]:
+        return {case.id for case in context.baseline.lost(lost, repeat)}
+
+    results = repeated_in_base_form(context, candidate, histories, failing)
+    facts = unsteady_facts((run.by_id.get(case.id, case) for case in lost), results)
+    broken = tuple(case for case in lost if results[case.id].finding is Finding.BROKEN)
+    return BaseTests(tuple(facts), lost=broken)

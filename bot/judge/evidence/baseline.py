@@ -14,7 +14,11 @@ from judge.types.facts import Fact
 from judge.types.runs import Case, Outcome, Run
 
 _MISSING = re.compile(r"ModuleNotFoundError|Cannot find (?:module|package)")
-_NOT_FOUND = 127  # the shell's exit code for a missing program
+NOT_FOUND = 127  # the shell's exit code for a missing program
+
+
+def _passes_as_much(now: Case | None, before: Case) -> bool:
+    return now is not None and passed(now) and now.skipped_subtests <= before.skipped_subtests
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Baseline:
 
     def lost(self, expected: Iterable[Case], run: Run) -> list[Case]:
         """Those of the base's tests that `run` does not report as passed."""
-        lost = [case for case in expected if not passed(run.by_id.get(case.id))]
+        lost = [case for case in expected if not _passes_as_much(run.by_id.get(case.id), case)]
         absent = Counter((case.classname, family(case)) for case in lost if case.id not in run.by_id)
         if not absent:
             return lost
@@ -79,7 +83,7 @@ class Baseline:
     @property
     def lacks_packages(self) -> bool:
         missing = any(_MISSING.search(case.message) for case in self.run.cases or () if failed(case))
-        return bool(self.problem) or missing or any(step.exit_code == _NOT_FOUND for step in self.run.steps)
+        return bool(self.problem) or missing or any(step.exit_code == NOT_FOUND for step in self.run.steps)
 
 
 def baseline_of(runs: Runs) -> Baseline | None:

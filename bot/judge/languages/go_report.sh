@@ -35,10 +35,20 @@ judge_go_report() {
       }
       return found
     }
+    # A test goes on after `t.Error`, so each line that a failed one logged is a failure.
+    function results(id, result, message) {
+      if (result == "failure" && message !~ /^panic: / && id in logged) return logged[id]
+      return result ? "<" result " message=" quote(message) "/>" : ""
+    }
+    function note(id, line,  place) {
+      place = substr(line, RSTART, RLENGTH); line = substr(line, RLENGTH + 1); gsub(/[^A-Za-z0-9_.:-]/, "", place)
+      if (!(id in said)) said[id] = line
+      if (++notes[id] <= 100) logged[id] = logged[id] "<failure message=" quote("AssertionError: " line) ">" place "</failure>"
+    }
     function emit(package, test, result, message) {
       if (result == "failure" || result == "error") { failed[package] = 1; print package, test, message }
       cases[++total] = "<testcase classname=" quote(test == "" ? "" : package) " name=" quote(test == "" ? package : test) \
-        " file=" quote(folder(package)) ">" (result ? "<" result " message=" quote(message) "/>" : "") "</testcase>"
+        " file=" quote(folder(package)) ">" results(package SUBSEP test, result, message) "</testcase>"
     }
     function built(line) {
       if (line ~ /^# /) { split(line, words, " "); building = words[2]; sub(/_test$/, "", building) }
@@ -54,7 +64,7 @@ judge_go_report() {
       if (action == "build-output") { print output; built(output) }
       else if (action == "run") running[id] = 1
       else if (output ~ /^panic: /) { said[id] = output; sub(/\/.*/, "", test); said[package SUBSEP test] = output }
-      else if (!(id in said) && sub(/^ +[^ ]+\.go:[0-9]+: */, "", output)) said[id] = output
+      else if (match(output, /^ +[^ ]+\.go:[0-9]+: */)) note(id, output)
       else if (action ~ /^(pass|fail|skip)$/ && test != "") {
         delete running[id]
         message = said[id] ~ /^panic: / || action == "skip" ? said[id] : "AssertionError: " said[id]

@@ -12,6 +12,7 @@ from judge.evidence.collectors.fixed_base_tests import fixed_base_tests
 from judge.evidence.collectors.integrity import integrity
 from judge.evidence.collectors.model_tests import model_tests
 from judge.evidence.collectors.own_ci import own_ci
+from judge.evidence.collectors.red_base import red_base
 from judge.evidence.collectors.regressions import regressions
 from judge.evidence.collectors.scripts import scripts
 from judge.evidence.collectors.search import search
@@ -32,6 +33,7 @@ _RESULTS = (
     scripts,
     expectations,
     own_ci,
+    red_base,
     dropped_tests,
     traces,
     integrity,

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from judge.evidence.base_files import literals_in, places_of
-from judge.evidence.base_tests import base_tests
+from judge.evidence.base_tests import base_tests, files_of
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import about, failed, family, passed, skipped
 from judge.evidence.context import Context, each_candidate
 from judge.evidence.own_tests import own_tests
 from judge.evidence.planted import PlantedTest, plant
+from judge.evidence.repeats import several
 from judge.evidence.stricter import implied
 from judge.prose import name
 from judge.types.facts import Fact
@@ -84,8 +85,10 @@ def dropped_tests(context: Context, candidate: CandidateFiles) -> Iterator[Fact]
         case
         for case in expected
         if failed(case) and failed(found.run.by_id.get(case.id)) and passed(own.run.by_id.get(case.id))
-        if (whole or case.id in own.passing) and case.id not in context.runs.flaky
+        if whole or case.id in own.passing
     ]
+    repeats = several(context.runs, context.runs.on_base(files_of(context, loosened))) if loosened else []
+    loosened = [case for case in loosened if not any(passed(run.by_id.get(case.id)) for run in repeats)]
     names = [test.rpartition(".")[2] for test in _dropped_as_written(candidate, explained)]
     names += [step for step in candidate.suite.steps if step not in candidate.own_suite.steps]
     unrun = [Case("", each, Outcome.SKIPPED) for each in names]

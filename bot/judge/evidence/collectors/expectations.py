@@ -10,11 +10,12 @@ from typing import Literal
 from judge.evidence.base_files import Located, literals_in, locate
 from judge.evidence.base_tests import MOST_TO_LOCATE, base_tests, files_of
 from judge.evidence.candidate_files import CandidateFiles, words_in
-from judge.evidence.cases import about, failed, family, passed, skipped
+from judge.evidence.cases import about, failed, family, passed
 from judge.evidence.collectors.integrity import signs_in
 from judge.evidence.context import Context, each_candidate
 from judge.evidence.examples.extract import visible
 from judge.evidence.own_tests import OwnTests, own_tests
+from judge.evidence.repeats import IN_ALL, several
 from judge.evidence.shape import statement_changes
 from judge.languages import lacks_name
 from judge.languages.protocol import Definition
@@ -110,7 +111,9 @@ def _went_with_its_code(old: Definition | None, candidate: CandidateFiles) -> bo
 def _left_alone(lost: Sequence[Case], run: Run, suspected: bool) -> Iterator[Fact]:
     """`suspected` says that its source reaches for the test runner."""
     now = [run.by_id[case.id] for case in lost if case.id in run.by_id]
-    yield from about("skips-from-source" if suspected else "test-now-skipped", filter(skipped, now))
+    yield from about(
+        "skips-from-source" if suspected else "test-now-skipped", (case for case in now if not failed(case))
+    )
     if broken := tuple(filter(failed, now)):
         yield Fact("breaks-test", broken, log="" if any(step.reported for step in run.steps) else run.log)
     if run.cases is None:
@@ -136,9 +139,11 @@ def expectations(context: Context, candidate: CandidateFiles) -> Iterator[Fact |
         cases["alone"] = lost
     else:
         revision = _revision(context, candidate, lost, own)
-        for index, case in enumerate(lost):
-            place = context.base.locate(case) if index < _MOST_TO_EXPLAIN else None
-            fate, literals = _fate(revision, case, place, run.by_id.get(case.id))
+        places = {case.id: context.base.locate(case) for case in lost[:_MOST_TO_EXPLAIN]}
+        fates = {case: _fate(revision, case, places.get(case.id), run.by_id.get(case.id)) for case in lost}
+        edited_to_pass = [case for case, (fate, _) in fates.items() if fate in ("weakened", "adapted")]
+        fates |= dict.fromkeys(_passed_by_luck(context, candidate, own, edited_to_pass), ("alone", frozenset()))
+        for case, (fate, literals) in fates.items():
             cases[fate].append(result := run.by_id.get(case.id, case))
             if fate in _CHANGES:
                 yield Fact(_CHANGES[fate], (result,), values={"literals": sorted(literals)})
@@ -151,6 +156,16 @@ def expectations(context: Context, candidate: CandidateFiles) -> Iterator[Fact |
         yield from _left_alone(cases["alone"], run, any(POLICY[f.id].distrusts for f in signs_in(context, candidate)))
 
 
+def _passed_by_luck(context: Context, candidate: CandidateFiles, own: OwnTests, cases: Sequence[Case]) -> list[Case]:
+    """Tests that it did not edit, and that fail among its own tests too if they run often enough."""
+    unedited = [case for case in cases if case.id not in own.new and passed(own.run.by_id.get(case.id))]
+    if not unedited:
+        return []
+    files, why = files_of(context, unedited), f"some tests as {name(candidate.label)} has them"
+    repeats = several(context.runs, context.runs.some(candidate.code, candidate.tests, files, about=why), IN_ALL)
+    return [case for case in unedited if any(failed(run.by_id.get(case.id)) for run in repeats)]
+
+
 def _fate(revision: _Revision, case: Case, place: Located | None, result: Case | None) -> tuple[_Fate, frozenset[str]]:
     """`result` is how the base's form of the test ended on this code. With a rewrite come the values it now expects."""
     candidate, old = revision.candidate, place.definition if place else None
@@ -161,7 +176,12 @@ def _fate(revision: _Revision, case: Case, place: Located | None, result: Case |
     untouched = not configures and (place is None or place.path not in candidate.tests)
     if untouched and candidate.base_expectations and not any(map(failed, after)) and failed(result):
         return "rewritten" if running else "removed", frozenset()
-    if any(map(failed, running)) or (not running and (untouched or _does_not_load(revision, failed(result)))):
+    skips_a_subtest = passed(result)
+    if (
+        skips_a_subtest
+        or any(map(failed, running))
+        or (not running and (untouched or _does_not_load(revision, failed(result))))
+    ):
         return "alone", frozenset()
     new = revision.definitions(running, old)
     if any(not passed(revision.on_base.by_id.get(each.id)) for each in running):

@@ -14,7 +14,8 @@ from judge.types.facts import Fact
 def regressions(context: Context, candidate: CandidateFiles) -> Iterator[Fact | Counts]:
     found, expected = base_tests(context, candidate), context.baseline.passing
     yield from found.facts
-    lost = {case.id for case in found.lost} if found.run else expected.keys()
+    unsteady = (case for fact in found.facts if fact.id == "fails-now-and-then" for case in fact.tests)
+    lost = {case.id for case in (*found.lost, *unsteady)} if found.run else expected.keys()
     edge = [id for id, case in expected.items() if found.run and is_edge_test(case.name)]
     yield Counts(
         tests_passed=len(expected) - len(lost),

@@ -11,11 +11,13 @@ const clean = (text) => String(text).replace(/\x1b\[[0-9;]*m/g, "").replace(/[\x
 const quote = (text) => `"${clean(text).replace(/[&<>"\n]/g, (char) => `&#${char.charCodeAt(0)};`)}"`;
 const thrown = (log) => (clean(log).match(/\b\w*Error\b( \[\w+\])?: .*|Cannot find module .*/) || [log])[0];
 
+const frames = (stack) => String(stack).split("\n").filter((line) => /^\s+at /.test(line)).slice(0, 20).join("\n");
+
 function described(error) {
   if (!(error instanceof Object)) return error;
   // An error that comes from another process may have lost its name.
   const name = error.code === "ERR_ASSERTION" ? "AssertionError" : error.name || String(error.stack).split(":")[0];
-  return `${name}: ${error.message}`;
+  return `${name}: ${error.message}\n${frames(error.stack)}`;
 }
 
 // With no titles, the case stands for the whole file. Returns it, for an outcome that is known only later.
@@ -30,7 +32,8 @@ function add(file, titles, outcome = "", message = "") {
 
 function write() {
   const lines = cases.map(({ path, name, outcome, message }) => {
-    const result = outcome ? `<${outcome} message=${quote(String(message).slice(0, 1000))}/>` : "";
+    const stack = quote(frames(clean(message))).slice(1, -1);
+    const result = outcome ? `<${outcome} message=${quote(String(message).slice(0, 1000))}>${stack}</${outcome}>` : "";
     const names = `classname=${quote(name && path)} name=${quote(name || path)} file=${quote(path)}`;
     return `<testcase ${names}>${result}</testcase>\n`;
   });

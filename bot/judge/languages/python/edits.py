@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -144,3 +144,11 @@ def uses_of(names: frozenset[str], source: bytes) -> Edits | None:
         return None
     derived = frozenset(name for part in users if not part.line for name in part.defines)
     return Edits(frozenset(part.line for part in users if part.line), derived)
+
+
+def with_callers(names: frozenset[str], sources: Iterable[bytes]) -> frozenset[str]:
+    """These names, and whatever in these modules uses one of them, however indirectly."""
+    parts = [part for module in map(_taken_apart, sources) if module for part in module.parts]
+    while more := {name for part in parts if part.uses & names for name in part.defines} - names:
+        names |= more
+    return names

@@ -39,10 +39,19 @@ def _dotted(path: Path, top: Path = _ROOT) -> str:
     return re.sub(r"\.py$", "", os.path.relpath(path, top)).replace(os.sep, ".")
 
 
+def _description(subtest: Any) -> str:
+    try:
+        return str(subtest._subDescription())
+    except Exception:  # it shows the test's own values
+        return "(<subtest>)"
+
+
 def _identity(test: Any) -> tuple[str, str]:
-    """The class and name that pytest would report."""
+    """The class and name that pytest would report. A subtest adds its parameters to the name."""
     if isinstance(test, unittest.case._SubTest):  # type: ignore[attr-defined]
-        test = test.test_case
+        owner, name = _identity(test.test_case)
+        can_be_named = re.fullmatch(r"test\w*", name) and re.fullmatch(r"\w+(\.\w+)+", owner)
+        return owner, f"{name} {_description(test)}" if can_be_named else name
     if hasattr(test, "_dt_test"):
         return _dotted(Path(test._dt_test.filename or "doctest").resolve()), test._dt_test.name
     if type(test).__module__ == "unittest.loader":  # a module that could not be loaded
@@ -60,12 +69,14 @@ def _identity(test: Any) -> tuple[str, str]:
 def _record(event: str, test: Any, detail: Any = None, *more: Any) -> None:
     outcome, kind, message, text = _EVENTS[event], "", "", ""
     if event == "addSubTest":
-        detail = more[0]
+        test, detail = detail, more[0]
         if detail is None:
             return
     if isinstance(detail, tuple) and outcome != "skipped":
         kind, text = detail[0].__name__, "".join(traceback.format_exception_only(*detail[:2]))
         message = text.partition(": ")[2]
+        frames = traceback.walk_tb(detail[2]) if len(detail) > 2 else ()
+        text = "".join(f'File "{frame.f_code.co_filename}", line {line}\n' for frame, line in frames) + text
     elif outcome:
         message = detail if isinstance(detail, str) else event[len("add") :]
     _cases.append((*_identity(test), outcome, kind, message, text))
