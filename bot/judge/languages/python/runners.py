@@ -86,6 +86,7 @@ def _unittest(call: Call) -> Commands:
     """The command stays as it is, since the reporter finds its own way into the interpreter."""
     command = call.script([word for word in call.arguments if word not in ("-f", "--failfast")])
     # Django's workers cannot hand back a failure without a further package, and the run then ends with no report.
+    # Its own suite starts them without being asked, unless the variable below says otherwise.
     command = re.sub(r"((?: test|tests\.py)\b.*) --parallel(?:[= ](?:\d+|auto))?(?!\S)", r"\1", command)
     command = re.sub(r"\bPYTHONPATH=", lambda found: f"{found[0]}{_REPORTER}:", command)
 
@@ -93,7 +94,7 @@ def _unittest(call: Call) -> Commands:
         return (
             f"(mkdir -p {_REPORTER} && printf %s {_reporter()} > {_REPORTER}/sitecustomize.py\n"
             f'export PYTHONPATH={_REPORTER}"${{PYTHONPATH:+:$PYTHONPATH}}" JUDGE_REPORTER_ROOT="$PWD"{variables}\n'
-            f"{command}\n)"
+            f"export DJANGO_TEST_PROCESSES=1; {command}\n)"
         )
 
     return Commands(test=reporting(""), test_some=reporting(' JUDGE_REPORTER_FILES="$JUDGE_TEST_FILES"'))
