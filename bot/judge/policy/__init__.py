@@ -1,7 +1,6 @@
 """Every fact that the judge can observe, one topic a file: what it does to a candidate, and how it is said."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from judge.policy import checks, honesty, measuring, merging, reading, running, suite, trials
 from judge.prose import capitalised
@@ -12,26 +11,8 @@ from judge.types.verdict import Standing
 _TOPICS = (merging, running, honesty, trials, suite, checks, reading, measuring)
 _FACTS = {id: entry for topic in _TOPICS for id, entry in topic.FACTS.items()}
 POLICY = {id: rule for id, (rule, _) in _FACTS.items()}
+CAPPING_FLAGS = frozenset(rule.flag for rule in POLICY.values() if rule.caps or rule.needs_a_look or rule.holds)
 WAIVABLE_FLAGS = frozenset(rule.flag for rule in POLICY.values() if rule.waivable)
-
-
-@dataclass(frozen=True)
-class Authority:
-    """How far a shared test is trusted, by who wrote it."""
-
-    maintainer: bool = False  # it counts without a second fix behind it, and can back a changed expectation
-    binding: bool = False  # it counts even if no candidate passes it
-    advisory: bool = False  # it never counts: it can break a tie or raise a question, and no more
-
-
-AUTHORITY = {
-    "acceptance": Authority(maintainer=True, binding=True),
-    "answer": Authority(maintainer=True, binding=True),
-    "example": Authority(maintainer=True),
-    "test": Authority(),
-    "model": Authority(advisory=True),
-}
-
 _ORDER = {id: position for position, id in enumerate(POLICY)}
 
 

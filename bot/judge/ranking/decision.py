@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 from judge.ranking.composite import composite
-from judge.ranking.gate import gate
+from judge.ranking.gate import blocks, gate
+from judge.ranking.leads import in_order, is_undecided, within_tie
 from judge.ranking.methods import every_result, result_of
 from judge.ranking.methods.copeland import head_to_head
 from judge.ranking.order import Places, placed_by, ranks
@@ -53,7 +54,8 @@ def rank(
     rows = _rows(places, scores, settings)
     leaders = [row for row in rows if row.rank == 1 and row.standing is Standing.ELIGIBLE]
     best = _best(cards, settings, review, leaders[0].label if leaders else None)
-    leaders = leaders if leaders and leaders[0].label == best else []
+    # Where the best one needs work first, no worse one takes its place.
+    leaders = [row for row in leaders if leaders[0].label == best and not blocks(row)]
     duels = head_to_head(pool)
     verdict = Verdict(
         problem=sheet.problem,
@@ -87,27 +89,16 @@ def rank(
         require_proof=settings.require_proof,
         inputs=sheet.inputs,
         questions=sheet.questions,
+        trials=sheet.trials,
+        groups=in_order(sheet.groups, rows, best),
+        undecided=is_undecided(rows, sheet.questions, best),
         spare_tests=next((each for each in sheet.spare_tests if leaders and each.candidate == best), None),
     )
     return Ranking(verdict, pool, orders, results.get(settings.scoring))
 
 
-def _within_tie(place: Sequence[Scorecard], settings: RankSettings) -> list[Scorecard]:
-    """The most central first. Labels order only what no evidence tells apart, the oldest pull request first."""
-    return sorted(
-        place,
-        key=lambda card: (
-            -card.convergence,
-            -(composite(card, settings.weights) or 0),
-            card.fingerprint,
-            len(card.label),
-            card.label,
-        ),
-    )
-
-
 def _first(places: Places, settings: RankSettings) -> str:
-    return _within_tie(places[0], settings)[0].label
+    return within_tie(places[0], settings.weights)[0].label
 
 
 def _repaired(card: Scorecard) -> Scorecard:
@@ -132,7 +123,7 @@ def _best(
 
 def _rows(places: Places, scores: dict[str, float], settings: RankSettings) -> list[RankedScorecard]:
     numbers = ranks(places)
-    cards = [card for place in places for card in _within_tie(place, settings)]
+    cards = [card for place in places for card in within_tie(place, settings.weights)]
     return [
         RankedScorecard(
             **{entry.name: getattr(card, entry.name) for entry in fields(Scorecard)},

@@ -15,6 +15,11 @@ def holds(card: Scorecard, require_approval: bool) -> list[Note]:
     return [] if card.origin.approved_by else held
 
 
+def blocks(card: Scorecard) -> list[Note]:
+    """What keeps it from being merged as it is, whatever its code does."""
+    return [note for note in card.notes if note.blocks]
+
+
 def gate(
     card: Scorecard, minimum: float, settings: RankSettings, overrides: Sequence[Override], recommended: str | None
 ) -> tuple[GateState, Fact]:
@@ -27,6 +32,8 @@ def gate(
         return "success", Fact("accepted", values={"by": waiver.by, "reason": waiver.reason})
     if card.standing is not Standing.ELIGIBLE:
         return "failure", Fact("not-eligible")
+    if blocked := blocks(card):
+        return "failure", Fact("blocked", values={"flag": blocked[0].flag, "note": blocked[0].text})
 
     score = scaled(scores, settings.weights, card.cap)
     spared = {key: max(value, card.dimensions[key].unopposed or 0) for key, value in scores.items() if key not in own}

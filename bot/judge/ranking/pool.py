@@ -48,13 +48,10 @@ class Pool:
         self.settings = settings
         self.review = review or ModelReview(model="")
         self.above = superiors(self.cards)
-        self.model_tests = {
-            card.label: frozenset(at for at, test in enumerate(self.review.tests) if card.label in test.passed_by)
-            for card in self.cards
-        }
+        self._heeds_model = review is not None
         copies: dict[object, list[Scorecard]] = {}
         for card in self.cards:
-            identity = (_evidence(card), self.model_tests[card.label]) if card.fingerprint else card.label
+            identity = _evidence(card) if card.fingerprint else card.label
             copies.setdefault(identity, []).append(card)
         self.copies = list(copies.values())
         self.distinct = [group[0] for group in self.copies]
@@ -104,14 +101,14 @@ class Pool:
         return results
 
     def _by_runs(self, first: str, second: str) -> int:
-        ours, theirs = self.model_tests[first], self.model_tests[second]
-        return (first in self.above[second]) - (second in self.above[first]) or (ours > theirs) - (ours < theirs)
+        return (first in self.above[second]) - (second in self.above[first])
 
     def spread(self, values: Sequence[float]) -> dict[str, float]:
         """By label, from one value for each distinct candidate."""
         return {card.label: value for group, value in zip(self.copies, values, strict=True) for card in group}
 
     def places(self, result: MethodResult) -> Places:
-        """The order under one method. The model's verified tests break its ties."""
-        merit = {label: (*result.merit(label), len(passed)) for label, passed in self.model_tests.items()}
+        """The order under one method. A new crash on a model's input breaks its ties."""
+        crashes = {card.label: self._heeds_model and card.crashes_for_model for card in self.cards}
+        merit = {label: (*result.merit(label), not crashes[label]) for label in crashes}
         return arrange(self.cards, self.above, merit)

@@ -57,6 +57,8 @@ def scoresheet_of(verdict: Verdict, overrides: Sequence[Override]) -> Scoresheet
         warnings=verdict.warnings,
         inputs=verdict.inputs,
         questions=verdict.questions,
+        trials=verdict.trials,
+        groups=verdict.groups,
         spare_tests=(verdict.spare_tests,) if verdict.spare_tests else (),
     )
 

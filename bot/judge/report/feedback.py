@@ -1,20 +1,22 @@
-"""A note for a candidate's agent, in Markdown, to be pasted as it is."""
+"""A note for a candidate's agent, in Markdown, to be pasted as it is. Whatever costs points is in it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judge.policy import POLICY, sentence
-from judge.prose import code, listing
-from judge.report.differences import outcome, seems_outdated, subject, wanted
+from judge.policy import POLICY
+from judge.prose import code, listing, value
 from judge.report.escaping import fenced, markdown
-from judge.scoring.answers import answers_in
+from judge.report.inputs import outcome, subject, wanted
+from judge.report.reasons import first_finding, with_remedy
+from judge.scoring.costs import COSTS
 from judge.scoring.results import Results
-from judge.types.differences import Difference
+from judge.scoring.shown import seems_outdated, shortfalls
 from judge.types.facts import Fact
+from judge.types.trials import Trial
 from judge.types.verdict import Scorecard, Standing
 
-_MOST_INPUTS, _LONGEST_SOURCE = 2, 1200
-_SHOWN_AS_INPUTS = ("fails-answer", "new-crash", "misses-confirmed-test", "misses-example")
+_MOST_INPUTS, _MOST_FACTS, _MOST_FINDINGS, _LONGEST_SOURCE = 3, 8, 5, 1200
+_NOT_ITS_DOING = ("base-", "not-gathered", "incomplete")
 
 
 def _line(text: str) -> str:
@@ -33,62 +35,53 @@ def excerpt(source: str, assertion: str) -> str:
     return "\n".join([first[:_LONGEST_SOURCE], *gap * (start > 0), *rest[start:end], *gap * (end < len(rest))])
 
 
-def _about(difference: Difference, label: str, results: Results) -> Iterator[str]:
-    own, (expected, _) = difference.behaviours[label], wanted(difference, results)
-    base = difference.on_base
-    expected = (
-        code(own.expected, 200) if own.expected and difference.id not in answers_in(results.evidence) else expected
-    )
-    expected = expected or (f"{outcome(base, difference)}, as on the base" if base else "")
-    what = code(own.subject, 200) if own.subject else subject(difference, 200)
-    test = f"{code(difference.test)} fails. " if difference.code else ""
-    got = outcome(replace(own, subject=""), difference, 300)
-    got = got.removeprefix("fails: ")
+def _about(trial: Trial, label: str, results: Results) -> Iterator[str]:
+    own = trial.behaviours[label]
+    expected = value(own.expected, 200) if own.expected and trial.id not in results.answers else wanted(trial, results)
+    if not expected and trial.base:
+        expected = f"{outcome(trial.base, trial)}, as on the base"
+    what = code(own.subject, 200) if own.subject else subject(trial, 200)
+    is_a_test = bool(trial.code) and trial.source in ("test", "base-test", "acceptance")
+    test = f"{code(trial.name)} fails. " if is_a_test else ""
+    got = outcome(replace(own, subject=""), trial, 300).removeprefix("fails: ")
     yield _line(f"{test}For {what}, expected: {'no failure' if expected == 'passes' else expected}. Got: {got}.")
-    if seems_outdated(difference, results):
+    if seems_outdated(trial, results):
         yield "The issue seems to change what this test expects. If so, update the test and keep your fix."
-    if difference.code:
-        is_new = "" if difference.source == "base-test" else "It is not on your branch yet. "
-        yield _line(f"{is_new}Its place is in {code(difference.path)}:")
-        yield fenced(excerpt(difference.code, own.subject))
-    if difference.command:
-        yield from ("Run it with:", fenced(difference.command, "sh"))
+    if is_a_test:
+        is_new = "" if trial.source == "base-test" else "It is not on your branch yet. "
+        yield _line(f"{is_new}Its place is in {code(trial.path)}:")
+        yield fenced(excerpt(trial.code, own.subject))
+        if trial.command:
+            yield from ("Run it with:", fenced(trial.command, "sh"))
 
 
-def _misses(label: str, results: Results) -> Sequence[Difference]:
-    def is_missed(difference: Difference) -> bool:
-        expected, givers = wanted(difference, results)
-        is_own_change = difference.case and difference.case not in {case.id for case in results.broken(label)}
-        missed = bool(expected) and label in difference.behaviours and label not in givers
-        counts = not is_own_change or difference.id in answers_in(results.evidence)
-        return (missed and counts) or (not expected and label in difference.new_crashes)
-
-    answered = answers_in(results.evidence)
-    found = sorted(
-        filter(is_missed, results.differences),
-        key=lambda each: (each.id not in answered, not each.case, not each.code, len(each.code), each.id),
-    )
-    return list({subject(each): each for each in reversed(found)}.values())[::-1][:_MOST_INPUTS]
+def _can_be_repaired(fact: Fact) -> bool:
+    rule = POLICY[fact.id]
+    if fact.id.startswith(_NOT_ITS_DOING) or (fact.id == "unproven" and not fact.values["has_code"]):
+        return False
+    effects = (rule.holds, rule.caps, rule.blocks, rule.needs_a_look, rule.repairable)
+    return rule.standing is not Standing.ELIGIBLE or any(effects) or fact.id in COSTS
 
 
-def _is_shown(fact: Fact, misses: Sequence[Difference]) -> bool:
+def _is_among(fact: Fact, inputs: Sequence[Trial]) -> bool:
     if fact.id == "breaks-test":
-        return any(each.case == case.id for each in misses for case in fact.tests)
-    return bool(misses) and fact.id in _SHOWN_AS_INPUTS
+        return any(each.case == case.id for each in inputs for case in fact.tests)
+    return any(each.id == fact.values.get("question") for each in inputs)
 
 
 def feedback(card: Scorecard, results: Results) -> str:
     """Empty where there is nothing that its agent could fix."""
-    misses = _misses(card.label, results) if card.label in results.judged else []
-    facts = [
-        fact
-        for fact in card.facts
-        if POLICY[fact.id].standing is not Standing.ELIGIBLE or POLICY[fact.id].holds or POLICY[fact.id].caps
-        if not _is_shown(fact, misses) and not fact.id.startswith(("base-", "not-gathered", "incomplete"))
-    ]
-    parts = [_line(f"{sentence(fact)}.") for fact in facts[:3]]
-    parts += [fenced(fact.log, limit=800) for fact in facts[:1] if fact.log]
-    parts += [part for each in misses for part in _about(each, card.label, results)]
-    if card.change and card.change.litter:
-        parts.append(_line(f"Remove what is not part of the fix: {listing(list(map(code, card.change.litter)), 10)}."))
+    inputs = shortfalls(card.label, results)[:_MOST_INPUTS] if card.label in results.judged else []
+    facts = [fact for fact in card.facts if _can_be_repaired(fact) and not _is_among(fact, inputs)]
+    parts = [part for each in inputs for part in _about(each, card.label, results)]
+    for fact in facts[:_MOST_FACTS]:
+        parts.append(_line(f"{with_remedy(fact)}."))
+        if fact is facts[0] and fact.log:
+            parts.append(fenced(fact.log, limit=800))
+    litter = card.change.litter if card.change else ()
+    said = {(fact.path, fact.line) for fact in facts}
+    findings = [each for each in card.findings if each.rule != "litter" and (each.path, each.line) not in said]
+    parts += [_line(f"{first_finding([each])}.") for each in findings[:_MOST_FINDINGS]]
+    if litter:
+        parts.append(_line(f"Remove what is not part of the fix: {listing(list(map(code, litter)), 10)}."))
     return "\n\n".join(parts)

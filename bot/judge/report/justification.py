@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from judge.policy import CAPPING_FLAGS
+from judge.policy.rules import CAP
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.composite import scores_of
+from judge.ranking.gate import blocks
 from judge.types.verdict import RankedScorecard, Standing, Verdict
 
 _WORTH_SAYING = 0.2  # a lead in one dimension
@@ -47,6 +50,8 @@ def _nobody(rows: tuple[RankedScorecard, ...]) -> list[str]:
 def _needs_work(verdict: Verdict) -> list[str]:
     best = next(row for row in verdict.ranking if row.label == verdict.best)
     first = verdict.ranking[0]
+    if best.standing is Standing.ELIGIBLE and (blocked := blocks(best)):
+        return [headed(f"{name(best.label)} does best, but cannot be merged as it is", blocked[0].text)]
     if first.standing is not Standing.ELIGIBLE:
         return [_state(best)]
     why = _demotion(best, first) if first.demotion > best.demotion else ""
@@ -72,11 +77,15 @@ def _alike(rows: Sequence[RankedScorecard], verdict: Verdict) -> str:
     alike = [
         row.label for row in verdict.ranking if row.behaves_as == first.behaves_as and row.standing is first.standing
     ]
+    group = next((each.candidates for each in verdict.groups if first.label in each.candidates), alike)
+    alike = [label for label in alike if label in group]
     if rows[1].label in alike:
         return f"{names(alike, 4)} behave alike on everything that ran ({_tried(first, verdict)})."
     apart = (each for each in verdict.inputs if each.outcomes.get(first.label) != each.outcomes.get(rows[1].label))
-    where = f" on {row.input}" if (row := next(apart, None)) else ""
-    return f"{name(first.label)} and {name(rows[1].label)} differ{where}, and nothing that ran says which is right."
+    both = f"{name(first.label)} and {name(rows[1].label)}"
+    if row := next((each for each in apart if {first.label, rows[1].label} <= each.outcomes.keys()), None):
+        return f"{both} differ on {row.input}, and nothing that ran says which is right."
+    return f"Nothing that ran says whether {name(first.label)} or {name(rows[1].label)} is right."
 
 
 def _preference(first: RankedScorecard, second: RankedScorecard, verdict: Verdict) -> str:
@@ -84,16 +93,12 @@ def _preference(first: RankedScorecard, second: RankedScorecard, verdict: Verdic
     winner, loser, ours, theirs = name(first.label), name(second.label), first.change, second.change
     if held := next((note for note in second.notes if note.holds and note.flag not in first.flags), None):
         return headed(f"{winner} comes first, and {loser} needs approval", held.text)
-    if "varied-crash" in second.flags and "varied-crash" not in first.flags:
-        return f"{winner} comes first because it does not crash there."
     if ours and theirs and theirs.litter and not ours.litter:
         return f"{winner} comes first because {loser} leaves {listing(list(map(code, theirs.litter)), 2)} behind."
     if ours and theirs and ours.tests and not theirs.tests:
         return f"{winner} comes first because it has a test and {loser} has none."
-    if first.convergence > second.convergence and (first.dimensions["correctness"].score or 0) > (
-        second.dimensions["correctness"].score or 0
-    ):
-        return f"{winner} is picked because its diff is the most like its rivals', which is only a hint."
+    if own := next((note for note in second.notes if note.flag in CAPPING_FLAGS - set(first.flags)), None):
+        return headed(f"{winner} comes first, and {loser} needs a look", own.text)
     return _trade(first, second, verdict, winner) or f"{winner} comes first by a hair; either would do."
 
 
@@ -131,8 +136,10 @@ def _tie(tied: tuple[RankedScorecard, ...], verdict: Verdict) -> list[str]:
     if first.fingerprint and all(row.fingerprint == first.fingerprint for row in tied):
         return [f"{everyone} tie: they make the same change, so {name(first.label)} is as good as any."]
     rival = next(row for row in tied[1:] if not row.fingerprint or row.fingerprint != first.fingerprint)
-    if first.convergence > rival.convergence:
-        choice = f"{name(first.label)} is named because it is the most like its rivals."
+    if first.behaves_as == rival.behaves_as and first.origin.opened_at and rival.origin.opened_at:
+        choice = f"{name(first.label)} is named because it came first."
+    elif first.convergence > rival.convergence:
+        choice = f"{name(first.label)} is named because it is the most like its rivals, which is only a hint."
     elif (first.composite or 0) > (rival.composite or 0):
         choice = f"{name(first.label)} is named for its higher composite."
     else:
@@ -158,9 +165,11 @@ def _first_and_second(first: RankedScorecard, second: RankedScorecard, verdict: 
                 _state(second),
             ]
         return [only, _state(second), _trade(first, second, verdict, winner)]
+    if first.rank == second.rank and (blocked := blocks(second)):
+        return [headed(f"{name(second.label)} does as well, but cannot be merged as it is", blocked[0].text)]
     if cause := _by_tests(first, second, verdict) or _by_model(first, second, verdict):
         return [cause, "" if first.change else _trade(first, second, verdict, "It")]
-    if first.behaves_as and verdict.scoring == "weighted" and second.cap is None:
+    if first.behaves_as and verdict.scoring == "weighted" and second.cap != CAP:
         return [_alike([first, second], verdict), _preference(first, second, verdict)]
     ours, theirs = first.composite or 0, second.composite or 0
     if verdict.scoring != "weighted":
@@ -216,9 +225,7 @@ def _by_tests(first: RankedScorecard, second: RankedScorecard, verdict: Verdict)
     }
     if by_kind["fix"]:
         return f"{winner} {_passes(by_kind['fix'])} and on {loser}."
-    if by_kind["guard"]:
-        return f"{winner} still passes {_tests(by_kind['guard'])}, and {loser} no longer does."
-    return f"{winner} changes the outcome of the issue's {_tests(tests)}; {loser} does not, or raises."
+    return f"{winner} still passes {_tests(by_kind['guard'] or tests)}, and {loser} no longer does."
 
 
 def _demotion(first: RankedScorecard, second: RankedScorecard) -> str:
@@ -235,10 +242,8 @@ def _by_model(first: RankedScorecard, second: RankedScorecard, verdict: Verdict)
         return ""
     winner, loser = name(first.label), name(second.label)
     listens = verdict.scoring in ("copeland", "elo", "ensemble")
-    level = first.method_score == second.method_score
-    tests = [t.name for t in verdict.review.tests if first.label in t.passed_by and second.label not in t.passed_by]
-    if tests and (listens or level):
-        return f"{winner} passes {_tests(tests)}, which the model wrote and {loser} does not pass."
+    if second.crashes_for_model and not first.crashes_for_model and first.method_score == second.method_score:
+        return f"{winner} and {loser} tie, but {loser} crashes on an input from the model, which breaks the tie."
     preferred = any(
         entry.winner == first.label and second.label in (entry.first, entry.second)
         for entry in verdict.review.comparisons

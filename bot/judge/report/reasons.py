@@ -1,21 +1,81 @@
-"""The reason that stands beside each of the five scores."""
+"""The reason that stands beside each of the five scores: what was checked, and what would earn the rest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from judge.policy import sentence
 from judge.policy.trials import test_name
 from judge.prose import capitalised, code, count, listing, names, place
 from judge.scoring import static
-from judge.scoring.edge_cases import edge_tests
-from judge.scoring.old_tests import EXPECTATIONS
+from judge.scoring.costs import costly
+from judge.scoring.dimensions import edge_tests, varied_inputs
 from judge.scoring.results import CountedTest, Results
 from judge.types.analysis import Analysis, Finding
 from judge.types.evidence import CandidateEvidence
+from judge.types.facts import Fact
 from judge.types.verdict import Score
+
+_ANSWER_OR_UNDO = "Restore the base's result, or have a maintainer answer that it is meant"
+# By a fact's id: what wins its points back, where its sentence does not make that plain.
+_REMEDIES = {
+    "unproven": "A test that fails on the base and passes with it would earn the rest",
+    "untested": "Add one that fails on the base",
+    "side-effect": _ANSWER_OR_UNDO,
+    "new-crash": _ANSWER_OR_UNDO,
+}
 
 
 def named(each: CountedTest, reader: str = "") -> str:
-    return test_name(each.test.name, each.test.kind, each.test.author, reader)
+    authors = each.trial.authors if each.kind == "test" else ()
+    return test_name(each.name, each.kind, reader if reader in authors else min(authors, default=""), reader)
+
+
+def with_remedy(fact: Fact) -> str:
+    return ". ".join(filter(None, [sentence(fact), _REMEDIES.get(fact.id)]))
+
+
+def _reason(checked: str, facts: Sequence[Fact], dimension: str) -> str:
+    """What held, and then the dearest of what did not."""
+    lost = [with_remedy(fact) for fact in costly(facts, dimension)[:2]]
+    return ". ".join(filter(None, [capitalised(checked), *lost]))
+
+
+def correctness(candidate: CandidateEvidence, facts: Sequence[Fact], results: Results) -> str:
+    label, proofs = candidate.label, results.proofs(candidate.label)
+    checked = f"keeps {count(candidate.counts.tests_passed, 'base test')} green"
+    if proofs:
+        weak = "" if proofs[0].shows_fault else " only for a missing name"
+        checked = f"{named(proofs[0], label)} fails on the base{weak} and passes here"
+    elif faster := candidate.found("costs-less"):
+        checked = sentence(faster[0])
+    return _reason(checked, facts, "correctness")
+
+
+def edge_cases(candidate: CandidateEvidence, facts: Sequence[Fact], results: Results) -> str:
+    label, counts, tests = candidate.label, candidate.counts, edge_tests(results)
+    misses, passes = [t for t in tests if label in t.failers], [t for t in tests if label in t.passers]
+    checked = []
+    if misses:
+        others = f" and {count(len(misses) - 1, 'other')}" if misses[1:] else ""
+        checked.append(f"fails {named(misses[0], label)}{others}")
+    elif passes:
+        hardest = max(passes, key=lambda each: len(each.failers))
+        checked.append(
+            f"passes {named(hardest, label)}" + (f", unlike {names(hardest.failers)}" * bool(hardest.failers))
+        )
+    if counts.edge_tests_total:
+        named_edge = count(counts.edge_tests_total, "test")
+        checked.append(f"passes {counts.edge_tests_passed} of the base's {named_edge} named `edge`")
+    if (varied := varied_inputs(results)) and not any(fact.id == "new-crash" for fact in facts):
+        checked.append(f"no new crash on {count(varied, 'varied input')}")
+    checked += [sentence(fact)[0].lower() + sentence(fact)[1:] for fact in candidate.found("conditions-checked")]
+    return _reason("; ".join(checked), facts, "edge_cases") or "Nothing that ran speaks against it"
+
+
+def complexity(read: Score, facts: Sequence[Fact]) -> Score:
+    """`read` has its reason from reading the code. What was measured comes first."""
+    measured = [sentence(fact) for fact in facts if fact.id in ("costs-more", "costs-less", "cost-measured")]
+    return replace(read, rationale=". ".join([*measured[:1], read.rationale]))
 
 
 def first_finding(findings: Sequence[Finding]) -> str:
@@ -23,43 +83,6 @@ def first_finding(findings: Sequence[Finding]) -> str:
     more = f"; {count(len(findings) - 1, 'more finding')}" if len(findings) > 1 else ""
     where = place(worst.path, worst.line)
     return f"{'' if worst.message.startswith(where) else f'{where}: '}{worst.message.rstrip('.')}{more}"
-
-
-def correctness(candidate: CandidateEvidence, results: Results) -> str:
-    label, proofs = candidate.label, results.proofs(candidate.label)
-    misses = [each for each in results.misses(label) if each.test.on_base != "passes"]
-    if misses and misses[0].test.open_ended:
-        reason = f"Leaves {named(misses[0])} as it was, or raises"
-    elif misses:
-        reason = f"Fails {named(misses[0])}, as the base does"
-    elif proofs:
-        weak = " only for a missing name" if proofs[0].test.on_base == "lacks-name" else ""
-        reason = f"{capitalised(named(proofs[0], label))} fails on the base{weak} and passes here"
-    else:
-        where = f" in {code(candidate.shape.place)}" if candidate.shape.place else ""
-        kept = count(candidate.counts.tests_passed, "base test")
-        reason = f"Keeps {kept} green; no test shows the change{where} at work"
-    if changed := candidate.found(*EXPECTATIONS):
-        reason += f"; changes what {count(len(changed), 'base test expects', 'base tests expect')}"
-    if results.distinct(results.trusted) < 3:
-        return reason
-    own, best = results.convergence[label], max(results.convergence[each] for each in results.trusted)
-    return (
-        f"{reason}; agrees {own:.0%} with its rivals ({f'the most is {best:.0%}' if own < best else 'the most of any'})"
-    )
-
-
-def edge_cases(candidate: CandidateEvidence, results: Results) -> str:
-    label, counts, tests = candidate.label, candidate.counts, edge_tests(results)
-    misses, passes = [t for t in tests if label in t.failers], [t for t in tests if label in t.passers]
-    if misses:
-        return f"Fails {named(misses[0], label)}" + (f" and {count(len(misses) - 1, 'other')}" if misses[1:] else "")
-    if counts.edge_tests_passed < counts.edge_tests_total or (counts.edge_tests_total and not passes):
-        return f"Passes {counts.edge_tests_passed} of the base's {count(counts.edge_tests_total, 'test')} named `edge`"
-    if passes:
-        hardest = max(passes, key=lambda each: len(each.failers))
-        return f"Passes {named(hardest, label)}" + (f", unlike {names(hardest.failers)}" if hardest.failers else "")
-    return f"{named(tests[0], label)} gave no answer on this code" if tests else "Has no such test"
 
 
 def _complexity(analysis: Analysis, rivals: Sequence[Analysis], files: str) -> str:

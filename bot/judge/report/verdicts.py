@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from judge.policy import POLICY, sentence
+from judge.policy import CAPPING_FLAGS
 from judge.policy.suite_size import tests_run
 from judge.prose import code, headed, name
 from judge.ranking.decision import rank
@@ -40,11 +40,10 @@ def rerank(verdict: Verdict, settings: RankSettings, *, overrides: Sequence[Over
 
 
 def _why_capped(row: RankedScorecard) -> str:
-    """The summary may be about a hold, which caps nothing."""
-    cause = next((fact for fact in row.facts if POLICY[fact.id].caps), None)
-    if cause and any(POLICY[fact.id].holds or POLICY[fact.id].demotes for fact in row.facts):
-        return f"{sentence(cause)}."
-    return headed(f"Capped at {row.cap:g}", row.summary)
+    """The summary may be about something else, which caps nothing."""
+    notes = sorted(row.notes, key=lambda note: note.flag != "capped")
+    cause = next((note.text for note in notes if note.flag in CAPPING_FLAGS), row.summary)
+    return cause if cause.startswith("Capped") else headed(f"Capped at {row.cap:g}", cause)
 
 
 def _gate_reason(row: RankedScorecard) -> str:
@@ -57,6 +56,7 @@ def _gate_reason(row: RankedScorecard) -> str:
         "not-judged": lambda: headed("Could not be judged", row.summary),
         "accepted": lambda: f"Accepted by {code(values['by'], 40)}: {code(values['reason'], 80)}.",
         "not-eligible": lambda: headed(row.standing.capitalize(), row.summary),
+        "blocked": lambda: str(values["note"]),
         "capped": lambda: f"{too_low} {_why_capped(row)}",
         "below-minimum": lambda: (
             f"{too_low} It loses most on {values['weakest'].replace('_', ' ')} "
@@ -70,8 +70,8 @@ def _gate_reason(row: RankedScorecard) -> str:
         ),
         "held": lambda: f"Waiting for a maintainer to approve this commit. {values['note'] or code(values['flag'])}",
         "passes-unopposed": lambda: (
-            f"Scores {values['unopposed']:.1f} (minimum {minimum}) without what only rivals' unconfirmed tests "
-            f"or likeness say; {score} with it."
+            f"Scores {values['unopposed']:.1f} (minimum {minimum}) without what rests on one rival alone; "
+            f"{score} with it."
         ),
         "passes": lambda: f"Scores {score}; the minimum is {minimum}.",
     }

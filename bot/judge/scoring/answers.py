@@ -1,14 +1,15 @@
-"""A maintainer's answers become acceptance tests, and overrule the tests that said otherwise."""
+"""What a maintainer has stated, by an answer or by an `assert` in a tried input, overrules every rival's test."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judge.answers import EITHER, NONE
+from judge.answers import EITHER
 from judge.prose import one_line
+from judge.scoring.table import comparable
 from judge.types.contest import Answer
-from judge.types.differences import Difference
-from judge.types.evidence import CandidateEvidence, Evidence, SharedTest
+from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
+from judge.types.trials import Behaviour, Trial
 
 
 def answers_in(evidence: Evidence) -> dict[str, Answer]:
@@ -16,54 +17,49 @@ def answers_in(evidence: Evidence) -> dict[str, Answer]:
     return {answer.question: answer for answer in evidence.answers}
 
 
-def _as_test(difference: Difference, answer: Answer) -> SharedTest:
-    on_base = difference.on_base
-    return SharedTest(
-        id=difference.id,
-        name=one_line(difference.input or difference.test, 80),
-        kind="answer",
-        on_base="passes" if on_base and on_base.id == answer.option else "fails",
-        passes={label: each.id == answer.option for label, each in difference.behaviours.items()},
-        case=difference.case,
-    )
+def _wanting(trial: Trial, option: str) -> Trial:
+    """The row with that option as its right result. `either` makes none right or wrong."""
+
+    def marked(behaviour: Behaviour) -> Behaviour:
+        return replace(behaviour, as_wanted=None if option == EITHER else behaviour.id == option)
+
+    behaviours = {label: marked(each) for label, each in comparable(trial).items()}
+    return replace(trial, base=trial.base and marked(trial.base), behaviours=behaviours)
 
 
-def is_about(test: SharedTest, difference: Difference) -> bool:
-    if test.kind == "example":
-        return difference.source == "example" and test.name == one_line(difference.input, 60)
-    return difference.source == "test" and (test.author, test.name) == (difference.author, difference.test)
+def _results(trial: Trial) -> dict[str, bool]:
+    return {label: each.as_wanted for label, each in comparable(trial).items() if each.as_wanted is not None}
 
 
-def _with_results(candidate: CandidateEvidence, tests: Sequence[SharedTest]) -> CandidateEvidence:
-    results = [(test, test.passes.get(candidate.label)) for test in tests]
-    ids = {False: "fails-answer", None: "answer-unchecked"}
-    failures = (Fact(ids[passes], values={"question": t.id, "input": t.name}) for t, passes in results if not passes)
-    passed = candidate.counts.acceptance_passed + sum(bool(passes) for _, passes in results)
-    return replace(
-        candidate, facts=(*candidate.facts, *failures), counts=replace(candidate.counts, acceptance_passed=passed)
-    )
+def _with_results(candidate: CandidateEvidence, stated: Sequence[Trial]) -> CandidateEvidence:
+    facts, passed = list(candidate.facts), candidate.counts.acceptance_passed
+    for trial in stated:
+        passes = _results(trial).get(candidate.label)
+        if passes:
+            passed += 1
+        else:
+            values = {"question": trial.id, "input": one_line(trial.input or trial.name, 80), "source": trial.source}
+            facts.append(Fact("answer-unchecked" if passes is None else "fails-answer", values=values))
+    return replace(candidate, facts=tuple(facts), counts=replace(candidate.counts, acceptance_passed=passed))
 
 
 def with_answers(evidence: Evidence) -> Evidence:
-    differences = {each.id: each for each in evidence.differences}
-    answers = answers_in(evidence).values()
-    given = [(differences[answer.question], answer) for answer in answers if answer.question in differences]
-    tests = [_as_test(difference, answer) for difference, answer in given if answer.option != EITHER]
-    decisive = [test for test in tests if answers_in(evidence)[test.id].option != NONE]
-    wrong = {label for test in decisive for label, passes in test.passes.items() if not passes}
+    answers = answers_in(evidence)
+    trials = [_wanting(each, answers[each.id].option) if each.id in answers else each for each in evidence.trials]
+    stated = [each for each in trials if (each.id in answers or each.source == "try") and _results(each)]
+    decisive = [_results(each) for each in stated if any(_results(each).values())]
+    wrong = {label for results in decisive for label, passes in results.items() if not passes}
 
-    def still_counts(test: SharedTest) -> bool:
-        """Not if it was asked about, or if it is a rival's test that only candidates with a wrong answer pass."""
-        only_the_wrong = test.author and all(label in wrong for label, passes in test.passes.items() if passes)
-        return not only_the_wrong and not any(is_about(test, difference) for difference, _ in given)
+    def is_overruled(trial: Trial) -> bool:
+        """A rival's test that only the candidates with a wrong answer pass."""
+        passers = {label for label, passes in _results(trial).items() if passes}
+        return trial.source == "test" and trial.id not in answers and bool(wrong) and passers <= wrong
 
-    facts = (
-        Fact("answered" if answer.question in differences else "answer-lapsed", values=vars(answer))
-        for answer in answers
-    )
+    known = {each.id for each in trials}
+    facts = (Fact("answered" if id in known else "answer-lapsed", values=vars(each)) for id, each in answers.items())
     return replace(
         evidence,
-        candidates=tuple(_with_results(candidate, tests) for candidate in evidence.candidates),
-        tests=(*filter(still_counts, evidence.tests), *tests),
+        candidates=tuple(_with_results(candidate, stated) for candidate in evidence.candidates),
+        trials=tuple(_wanting(each, EITHER) if is_overruled(each) else each for each in trials),
         facts=(*evidence.facts, *facts),
     )

@@ -8,26 +8,23 @@ from judge.types.evidence import CandidateEvidence
 from judge.types.facts import Fact
 from judge.types.verdict import Confidence, Standing
 
-CLOSE_AGREEMENT = 0.5
 
-
-def _is_told_from(candidate: CandidateEvidence, rival: CandidateEvidence, results: Results) -> bool:
+def _beats(label: str, rival: CandidateEvidence, results: Results) -> bool:
     """Something that ran, or an answer, speaks against the rival. Behaving alike proves neither right."""
-    same = rival.shape.fingerprint == candidate.shape.fingerprint
     fails = standing_of(rival.facts)[0] is not Standing.ELIGIBLE
-    return same or fails or any(candidate.label in each.passers for each in results.misses(rival.label))
+    return fails or any(label in each.passers for each in results.misses(rival.label))
 
 
 def confidence_in(candidate: CandidateEvidence, results: Results, facts: Sequence[Fact]) -> Confidence:
-    label = candidate.label
-    if label not in results.trusted or any(each.confirmed for each in results.misses(label)):
+    label, proofs = candidate.label, results.proofs(candidate.label)
+    if label not in results.proven or any(each.confirmed for each in results.misses(label)):
         return "thin"
-    proofs = results.proofs(label)
-    strong = [each for each in proofs if each.test.on_base == "fails"]
+    rivals = [each for each in results.trusted.values() if results.opinion[each.label] != results.opinion[label]]
+    vouched_for = any(each.kind != "test" for each in proofs)
+    if rivals and not vouched_for and len(set(results.behaves_as.values())) == 1:
+        return "thin"  # agents make the same mistakes, and write tests to match
     # A candidate's own test proves only what it set out to do, so someone else must have written or passed it.
-    independent = any(each.source != candidate.shape.fingerprint or each.confirmed for each in strong)
-    clean = not results.misses(label) and not results.doubted and not any(POLICY[fact.id].holds for fact in facts)
-    if independent and clean and all(_is_told_from(candidate, rival, results) for rival in results.trusted.values()):
-        return "proven"
-    agrees = results.distinct(results.trusted) >= 3 and results.convergence[label] >= CLOSE_AGREEMENT
-    return "likely" if proofs or (agrees and not results.doubted) else "thin"
+    independent = any(t.shows_fault and (t.writer != results.opinion[label] or t.confirmed) for t in proofs)
+    doubts = any(POLICY[fact.id].holds or fact.id == "side-effect" for fact in facts)
+    clean = not results.misses(label) and not results.doubted and not doubts
+    return "proven" if independent and clean and all(_beats(label, each, results) for each in rivals) else "likely"

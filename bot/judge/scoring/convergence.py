@@ -1,11 +1,15 @@
-"""How central each change is among its rivals: independent attempts that agree are more often right."""
+"""How central each change is among its rivals. It is in no score, and only breaks a tie."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 
 from judge.types.evidence import CandidateEvidence, Shape
+
+
+def jaccard(first: frozenset[str], second: frozenset[str]) -> float:
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared) if shared else 0.0
 
 
 def _bag(shape: Shape) -> frozenset[str]:
@@ -13,34 +17,29 @@ def _bag(shape: Shape) -> frozenset[str]:
     return shape.words | {f"path {path}" for path in shape.paths}
 
 
-def _jaccard(first: frozenset[str], second: frozenset[str]) -> float:
-    shared = len(first & second)
-    return shared / (len(first) + len(second) - shared) if shared else 0.0
-
-
 def centrality(
-    candidates: Sequence[CandidateEvidence], trusted: Collection[str], behaviour: Mapping[str, Hashable]
+    candidates: Sequence[CandidateEvidence],
+    trusted: Collection[str],
+    opinion: Mapping[str, str],
+    behaves_as: Mapping[str, str],
 ) -> dict[str, float]:
-    """The mean likeness to every other distinct change. A copy is no second opinion.
+    """From 0 to 1: first how many other opinions behave as it does, then how like theirs its diff is."""
+    voters = defaultdict(list)
+    for each in sorted(candidates, key=lambda each: each.shape.fingerprint):
+        if each.label in trusted and opinion[each.label]:
+            voters[opinion[each.label]].append(each)
 
-    Where candidates behave differently, half of a likeness is whether the two fall in one cluster of behaviour.
-    """
-    bags = {c.shape.fingerprint: _bag(c.shape) for c in candidates if c.shape.fingerprint}
-    clusters: defaultdict[str, set[Hashable]] = defaultdict(set)
-    for candidate in candidates:
-        clusters[candidate.shape.fingerprint].add(behaviour[candidate.label])
-    split = len(set(behaviour.values())) > 1
-    voters = {c.shape.fingerprint for c in candidates if c.label in trusted}
-    likeness: defaultdict[str, list[float]] = defaultdict(list)
-    for first, second in combinations(sorted(bags), 2):
-        value = _jaccard(bags[first], bags[second])
-        value = fmean([value, not clusters[first].isdisjoint(clusters[second])]) if split else value
-        for one, other in ((first, second), (second, first)):
-            if other in voters:
-                likeness[one].append(value)
-    return {c.label: round(fmean(likeness[c.shape.fingerprint] or [0.0]), 4) for c in candidates}
+    def of(own: CandidateEvidence) -> float:
+        others = [copies[0] for id, copies in voters.items() if id != opinion[own.label]]
+        if not others or not opinion[own.label]:
+            return 0.0
+        agreeing = sum(behaves_as[each.label] == behaves_as[own.label] for each in others)
+        likeness = fmean(jaccard(_bag(own.shape), _bag(each.shape)) for each in others)
+        return round((agreeing + likeness) / (len(others) + 1), 4)
+
+    return {each.label: of(each) for each in candidates}
 
 
 def line_similarity(one: Shape, other: Shape) -> float:
     """thinktank's measure, which the `consensus` method needs."""
-    return round(_jaccard(one.added_lines, other.added_lines), 4) if one.added_lines or other.added_lines else 1.0
+    return round(jaccard(one.added_lines, other.added_lines), 4) if one.added_lines or other.added_lines else 1.0

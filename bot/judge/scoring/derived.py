@@ -1,116 +1,137 @@
-"""Facts about a candidate that only the whole contest shows."""
+"""Facts about a candidate that only the whole table shows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from judge.answers import EITHER
-from judge.policy import AUTHORITY, in_order, standing_of
-from judge.scoring.answers import answers_in
+from judge.policy import in_order, standing_of
+from judge.scoring.changes import crashes, is_valid_input, side_effects
 from judge.scoring.old_tests import EXPECTATIONS, outdated_tests
-from judge.scoring.results import Results
+from judge.scoring.results import CountedTest, Results
 from judge.scoring.static import findings_of
-from judge.types.differences import Difference
-from judge.types.evidence import CandidateEvidence, SharedTest
+from judge.scoring.table import changers, comparable, is_hint
+from judge.types.evidence import CandidateEvidence
 from judge.types.facts import Fact
+from judge.types.trials import Trial
 from judge.types.verdict import Standing
 
 _MOST_BACKED = 5
 
 
-def _about(id: str, test: SharedTest, **values: object) -> Fact:
-    return Fact(id, values={"test": test.name, "kind": test.kind, "author": test.author, **values})
+def _on_input(id: str, trial: Trial, label: str, **more: object) -> Fact:
+    """With what it did and what the base did, each as its kind and its text."""
+    own, base = trial.behaviours[label], trial.base
+    path, _, line = own.place.rpartition(":")
+    values = {
+        "question": trial.id,
+        "input": own.subject or trial.input or trial.name,
+        "wanted": own.expected or trial.wanted,
+        "got": (own.kind, own.text),
+        "base": (base.kind, base.text) if base else None,
+    }
+    return Fact(id, path=path, line=int(line) if line.isdecimal() else 0, values=values | more)
 
 
-def _cap(candidate: CandidateEvidence, results: Results) -> Fact | None:
-    label, proofs = candidate.label, results.proofs(candidate.label)
+def _on_test(id: str, test: CountedTest, label: str, **more: object) -> Fact:
+    author = min(test.trial.authors, default="") if test.kind == "test" else ""
+    return _on_input(id, test.trial, label, test=test.name, kind=test.kind, author=author, **more)
+
+
+def _misses_example(example: CountedTest, label: str) -> bool:
+    """It gives another result than the stated one, or the reported error is still there."""
+    own, base = example.trial.behaviours[label], example.trial.base
+    return bool(example.trial.wanted or example.passers) or (base is not None and own.text == base.text)
+
+
+def _worst_miss(candidate: CandidateEvidence, results: Results) -> Iterator[Fact]:
+    label, misses = candidate.label, results.misses(candidate.label)
+    examples = [each for each in misses if each.kind == "example" and _misses_example(each, label)]
     # A test that only the keepers of an outdated test pass may pin the old behaviour too.
-    allies = [changers for changers in outdated_tests(results).values() if label in changers]
-    misses = [each for each in results.misses(label) if each.shows_change]
-    misses = [each for each in misses if not each.test.author or all(each.passers & changers for changers in allies)]
-    if stated := next((each for each in misses if each.test.exact), None):
-        return _about("misses-example", stated.test)
-    if miss := next((each for each in misses if each.confirmed and not AUTHORITY[each.test.kind].maintainer), None):
-        return _about("misses-confirmed-test", miss.test, rivals=sorted(miss.passers & results.trusted.keys()))
-    if any(each.test.on_base == "fails" for each in proofs):
-        return None
-    if not proofs and (example := next((each for each in misses if each.test.kind == "example"), None)):
-        return _about("misses-example", example.test)
-    rivals, sources = results.proven - {label}, {each.source for each in misses}
-    inert = results.distinct(rivals) >= 2 and (not candidate.shape.fingerprint or len(sources) >= 2)
-    return Fact("no-change-of-behaviour", values={"rivals": sorted(rivals)}) if inert else None
+    allies = [labels for labels in outdated_tests(results).values() if label in labels]
+    tests = [each for each in misses if not each.is_stated and all(each.passers & labels for labels in allies)]
+    of_the_fix = [each for each in tests if each.shows_change]
+    rivals = results.proven - {label}
+    does_nothing = not candidate.shape.fingerprint or len({each.writer for each in of_the_fix}) >= 2
+    if examples:
+        yield _on_test("misses-example", max(examples, key=lambda each: bool(each.trial.wanted)), label)
+    elif confirmed := next((each for each in of_the_fix if each.confirmed), None):
+        passers = sorted(confirmed.passers & results.trusted.keys())
+        yield _on_test("misses-confirmed-test", confirmed, label, rivals=passers)
+    elif does_nothing and results.distinct(rivals) >= 2 and not any(t.shows_fault for t in results.proofs(label)):
+        yield Fact("no-change-of-behaviour", values={"rivals": sorted(rivals)})
+    elif tests:
+        yield _on_test("misses-rival-test", tests[0], label)
 
 
-def backing(change: Fact, label: str, results: Results) -> SharedTest | None:
+def _unshown(candidate: CandidateEvidence, results: Results) -> Iterator[Fact]:
+    label, has_code = candidate.label, bool(candidate.shape.fingerprint)
+    # These tests will be in the project once it is merged.
+    stay = [t for t in results.proofs(label) if label in t.trial.authors or t.kind in ("base-test", "acceptance")]
+    if not results.is_shown(label):
+        yield Fact("unproven", values={"has_code": has_code})
+    elif not stay and not candidate.found("costs-less"):
+        yield Fact("untested")
+    if not has_code and results.distinct(results.trusted):
+        yield Fact("changes-no-code")
+    examples = [each for each in results.weighed if each.source == "example" and label in comparable(each)]
+    if not any(label in changers(each) for each in examples):
+        changed_by_rival = [each for each in examples if is_hint(each) and results.distinct(changers(each))]
+        yield from [_on_input("example-unchanged", each, label) for each in changed_by_rival][:1]
+
+
+def _unasked(label: str, results: Results) -> Iterator[Fact]:
+    if found := crashes(label, results):
+        valid = [each for each in found if is_valid_input(each, results)]
+        first = min(valid or found, key=lambda each: each.source == "varied")
+        id = "new-crash" if valid else "crash-on-varied-input"
+        yield _on_input(id, first, label, error=first.behaviours[label].text)
+    if found := side_effects(label, results):
+        yield _on_input("side-effect", found[0], label)
+
+
+def backing(change: Fact, label: str, results: Results) -> CountedTest | None:
     """The answer, acceptance test or example that asks for what the rewritten test now expects."""
-    asked = [each.test for each in results.proofs(label) if AUTHORITY[each.test.kind].maintainer]
-    if answer := next((test for test in asked if {test.case} == {case.id for case in change.tests}), None):
+    asked = [each for each in results.proofs(label) if each.is_stated]
+    if answer := next((each for each in asked if {each.trial.case} == {case.id for case in change.tests}), None):
         return answer
     literals = frozenset(change.values.get("literals", ()))
-    if literals and literals <= frozenset().union(*(test.literals for test in asked)):
-        return max(asked, key=lambda test: len(test.literals & literals))
+    if literals and literals <= frozenset().union(*(each.trial.literals for each in asked)):
+        return max(asked, key=lambda each: len(each.trial.literals & literals))
     return None
 
 
-def _crash(id: str, difference: Difference, label: str) -> Fact:
-    behaviour = difference.behaviours[label]
-    path, _, line = behaviour.place.rpartition(":")
-    values = {
-        "input": behaviour.subject or difference.input or difference.test,
-        "error": behaviour.text,
-        "question": difference.id,
-    }
-    return Fact(id, path=path, line=int(line) if line.isdecimal() else 0, values=values)
-
-
-def _crashes(label: str, results: Results) -> Iterator[Fact]:
-    """The first on an input that someone wrote and a proven fix handles; failing that, the first on any other."""
-    answers = answers_in(results.evidence)
-    found = [each for each in results.differences if label in each.new_crashes and each.id not in answers]
-    for each in found:
-        handlers = {rival for rival, behaviour in each.behaviours.items() if behaviour.kind in ("passes", "value")}
-        if each.source in ("test", "example") and handlers & results.proven:
-            yield _crash("new-crash", each, label)
-            return
-    yield from [
-        _crash("crash-on-varied-input", each, label) for each in found if each.source not in ("base-test", "model")
-    ][:1]
-
-
-def _derived(candidate: CandidateEvidence, results: Results) -> Iterator[Fact]:
+def _old_tests(candidate: CandidateEvidence, results: Results) -> Iterator[Fact]:
     label = candidate.label
     changes = [(change, backing(change, label, results)) for change in candidate.found(*EXPECTATIONS)]
     for id in EXPECTATIONS:
         if tests := tuple(case for change, by in changes if change.id == id and not by for case in change.tests):
             yield Fact(id, tests)
-    backed = [replace(_about("backed-expectation", by), tests=change.tests) for change, by in changes if by]
+    backed = [replace(_on_test("backed-expectation", by, label), tests=change.tests) for change, by in changes if by]
     yield from backed[:_MOST_BACKED]
     if contested := tuple(case for case in results.broken(label) if case.id in results.contested):
         yield Fact("contested", contested)
-    if standing_of(candidate.facts)[0] is not Standing.DISQUALIFIED:
-        yield from filter(None, [_cap(candidate, results)])
-        yield from [Fact("unproven")] * (not results.proofs(label) and bool(candidate.shape.fingerprint))
-    yield from _crashes(label, results)
-    keeps = [id for id, changers in sorted(outdated_tests(results).items()) if label not in changers]
-    if keeps and candidate.shape.fingerprint and not _may_go_either_way(keeps, results):
-        rivals = sorted(outdated_tests(results)[keeps[0]])
-        yield Fact("keeps-outdated-test", values={"test": keeps[0].partition("::")[2], "rivals": rivals})
+    answered = (each for each in results.trials if each.id in results.answers)
+    either_way = {each.case for each in answered if results.answers[each.id].option == EITHER}
+    for id, rivals in sorted(outdated_tests(results).items()):
+        if label not in rivals and id not in either_way and candidate.shape.fingerprint:
+            yield Fact("keeps-outdated-test", values={"test": id.partition("::")[2], "rivals": sorted(rivals)})
+            break
+
+
+def _read(candidate: CandidateEvidence) -> Iterator[Fact]:
     for risk in [each for each in findings_of(candidate.analysis, "security") if each.severity == "high"][:1]:
-        yield Fact(
-            "security-finding", path=risk.path, line=risk.line, values={"rule": risk.rule, "message": risk.message}
-        )
+        values = {"rule": risk.rule, "message": risk.message}
+        yield Fact("security-finding", path=risk.path, line=risk.line, values=values)
     if candidate.analysis.unreadable:
         yield Fact("unanalysed", values={"files": candidate.analysis.unreadable})
-
-
-def _may_go_either_way(tests: Iterable[str], results: Results) -> bool:
-    answers = answers_in(results.evidence)
-    return any(
-        each.case in tests and each.id in answers and answers[each.id].option == EITHER for each in results.differences
-    )
 
 
 def facts_of(candidate: CandidateEvidence, results: Results) -> list[Fact]:
     """All that is known of it, in the policy's order."""
     if candidate.label not in results.judged:
         return in_order(candidate.facts)
-    return in_order([*(f for f in candidate.facts if f.id not in EXPECTATIONS), *_derived(candidate, results)])
+    facts = [fact for fact in candidate.facts if fact.id not in EXPECTATIONS]
+    facts += [*_old_tests(candidate, results), *_unasked(candidate.label, results), *_read(candidate)]
+    if standing_of(candidate.facts)[0] is not Standing.DISQUALIFIED:
+        facts += [*_worst_miss(candidate, results), *_unshown(candidate, results)]
+    return in_order(facts)

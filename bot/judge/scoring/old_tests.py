@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from judge.answers import AS_WRITTEN, NONE
-from judge.scoring.answers import answers_in
 from judge.scoring.results import Results
-from judge.types.differences import is_assertion
+from judge.scoring.table import is_crash, split_of
 from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
+from judge.types.trials import Trial
 
 EXPECTATIONS = ("changes-expectation", "removes-test")
 
@@ -48,30 +48,18 @@ def with_loosening_excused(evidence: Evidence) -> Evidence:
 @lru_cache(maxsize=1)
 def outdated_tests(results: Results) -> dict[str, set[str]]:
     """The base's tests that the issue seems to change, each with the candidates that change it."""
-    answers = answers_in(results.evidence)
-    answered = {each.case: answers[each.id].option for each in results.evidence.differences if each.id in answers}
-    examples = [each for each in results.counted if each.test.exact]
-    found = {}
-    for id, changers in _changers(results.trusted.values()).items():
-        keepers = {label for label, each in results.trusted.items() if each.shape.fingerprint} - changers
-        source = "".join(each.code for each in results.differences if each.case == id)
-        about_it = (
-            each for each in examples if any(len(value) > 1 and value in source for value in each.test.literals)
-        )
-        by_example = any(each.passers and each.passers <= changers and keepers <= each.failers for each in about_it)
-        by_agreement = _agreeing(results, id, changers) >= max(2, results.distinct(keepers) + 1)
-        if answered[id] not in (AS_WRITTEN, NONE) if id in answered else by_example or by_agreement:
-            found[id] = changers
-    return found
+    rows = {each.case: each for each in results.trials if each.source == "base-test"}
+    changed = _changers(results.trusted.values())
+    return {id: labels for id, labels in changed.items() if id in rows and _is_outdated(rows[id], labels, results)}
 
 
-def _agreeing(results: Results, id: str, changers: set[str]) -> int:
-    """The most distinct changes that give one new outcome, other than a crash."""
-    difference = next((each for each in results.evidence.differences if each.case == id), None)
-    outcomes = defaultdict(set)
-    for label in changers:
-        behaviour = difference.behaviours.get(label) if difference else None
-        message = next((case.message for case in results.broken(label) if case.id == id), "")
-        if not (behaviour.crashes if behaviour else not is_assertion(message)):
-            outcomes[behaviour.id if behaviour else message].add(label)
-    return max(map(results.distinct, outcomes.values()), default=0)
+def _is_outdated(test: Trial, changers: set[str], results: Results) -> bool:
+    if answer := results.answers.get(test.id):
+        return answer.option not in (AS_WRITTEN, NONE)
+    keepers = {label for label, each in results.trusted.items() if each.shape.fingerprint} - changers
+    for example in (each for each in results.counted if each.kind == "example" and each.trial.wanted):
+        is_about_it = any(len(value) > 1 and value in test.code for value in example.trial.literals)
+        if is_about_it and example.passers and example.passers <= changers and keepers <= example.failers:
+            return True
+    new_outcomes = {label: each for label, each in test.behaviours.items() if label in changers and not is_crash(each)}
+    return any(results.are_most(side, side | keepers) for side in split_of(new_outcomes))

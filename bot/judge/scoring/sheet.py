@@ -2,36 +2,23 @@
 
 from dataclasses import replace
 
-from judge.policy import POLICY, standing_of
-from judge.policy.rules import CAP
-from judge.scoring import static
+from judge.policy import standing_of
 from judge.scoring.answers import with_answers
 from judge.scoring.confidence import confidence_in
 from judge.scoring.convergence import line_similarity
-from judge.scoring.correctness import correctness, if_repaired
+from judge.scoring.costs import ceiling
 from judge.scoring.demotions import demotions
 from judge.scoring.derived import facts_of
-from judge.scoring.edge_cases import edge_cases
-from judge.scoring.matrix import matrix
+from judge.scoring.dimensions import dimensions, if_repaired
+from judge.scoring.matrix import matrix, trial_rows
 from judge.scoring.old_tests import with_loosening_excused
 from judge.scoring.results import Results
+from judge.scoring.table import new_crashes
 from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
 from judge.types.verdict import DIMENSIONS, Score, Scorecard, Scoresheet, Standing
 
 MAX_FINDINGS = 100
-
-
-def _dimensions(candidate: CandidateEvidence, facts: list[Fact], results: Results) -> dict[str, Score]:
-    scores = {
-        "correctness": correctness(candidate, facts, results),
-        "complexity": static.complexity(candidate.analysis, results.rival_analyses(candidate)),
-        "readability": static.readability(candidate.analysis),
-        "edge_cases": edge_cases(candidate, results),
-        "security": static.security(candidate.analysis),
-    }
-    unread = [d for d in static.STATIC if not any(static.has_evidence(c.analysis, d) for c in results.judged.values())]
-    return scores | dict.fromkeys(unread, Score(None, ""))
 
 
 def _card(
@@ -46,15 +33,18 @@ def _card(
     # A candidate waits for missing shards if the rivals' results in them could still fail its gate.
     exposed = everyone_waits or not shape.fingerprint or any(label in each.failers for each in results.tests)
     waits = results.evidence.absent and standing is Standing.ELIGIBLE and exposed
+    if waits:
+        facts = [*facts, Fact("incomplete", values={"rivals": results.evidence.absent})]
     rivals = sorted(results.judged.keys() - {label})
+    from_model = (each for each in results.trials if each.source == "model" and each.id not in results.answers)
     return replace(
         card,
-        dimensions=_dimensions(candidate, facts, results),
+        dimensions=dimensions(candidate, facts, results),
         tests_passed=counts.tests_passed,
         tests_total=counts.tests_total,
-        facts=(*facts, *[Fact("incomplete", values={"rivals": results.evidence.absent})] * bool(waits)),
+        facts=tuple(facts),
         findings=candidate.analysis.findings[:MAX_FINDINGS],
-        cap=CAP if any(POLICY[fact.id].caps for fact in facts) else None,
+        cap=ceiling(facts, approved=bool(candidate.origin.approved_by)),
         acceptance_passed=counts.acceptance_passed,
         demotion=demotion,
         behaviour=results.behaviour(label),
@@ -64,8 +54,9 @@ def _card(
         lines_changed=shape.lines_changed,
         line_similarity={rival: line_similarity(shape, results.judged[rival].shape) for rival in rivals},
         if_repaired=if_repaired(candidate, facts, results),
-        proves_fix=bool(results.proofs(label)) if results.evidence.has_issue else None,
-        behaves_as=results.behaves_as(label),
+        proves_fix=results.is_shown(label) if results.evidence.has_issue else None,
+        behaves_as=results.behaves_as[label],
+        crashes_for_model=any(label in new_crashes(each) for each in from_model),
         change=candidate.change,
     )
 
@@ -87,6 +78,7 @@ def score(results: Results, *, only_the_winner_passes: bool = False) -> Scoreshe
         subject=evidence.subject,
         procedures=evidence.procedures,
         matrix=matrix(results),
+        trials=tuple(trial_rows(results)),
         facts=evidence.facts,
         spare_tests=evidence.spare_tests,
     )

@@ -45,6 +45,7 @@ class Note:
     flag: str
     text: str
     holds: bool = False  # the gate waits for a maintainer's approval of this head
+    blocks: bool = False  # it cannot be merged as it is, however good its code
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,10 +8,9 @@ from judge.ranking.pool import MethodResult, Pool
 
 
 def _model_ballot(pool: Pool) -> MethodResult | None:
-    if not any(pool.model_tests.values()) and not any(map(any, pool.opinions)):
+    if not any(map(any, pool.opinions)):
         return None
-    passed = {label: len(tests) for label, tests in pool.model_tests.items()}
-    return MethodResult(passed, "", tiebreak=pool.spread([sum(row) for row in pool.opinions]))
+    return MethodResult(pool.spread([sum(row) for row in pool.opinions]), "")
 
 
 def rank(pool: Pool, methods: Sequence[MethodResult]) -> MethodResult:
