@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -20,7 +21,7 @@ from judge.types.verdict import Standing, Verdict
 from maintainer import answer
 
 RESAMPLES = 5000
-GATE = 70
+GATE, TOP_BAND = 70, 90
 MOST_ANSWERS = 2
 BASE_TEST_FACTS = ("breaks-test", "changes-expectation", "removes-test")
 
@@ -60,12 +61,8 @@ def baselines(contest: dict, evidence: Evidence) -> dict[str, float]:
     }
 
 
-def without_tests(evidence: Evidence, kind: str) -> Evidence:
-    return replace(evidence, tests=tuple(test for test in evidence.tests if test.kind != kind))
-
-
-def without_differences(evidence: Evidence, source: str) -> Evidence:
-    return replace(evidence, differences=tuple(each for each in evidence.differences if each.source != source))
+def without(evidence: Evidence, source: str) -> Evidence:
+    return replace(evidence, trials=tuple(each for each in evidence.trials if each.source != source))
 
 
 def with_each(evidence: Evidence, change: Callable) -> Evidence:
@@ -76,10 +73,12 @@ ABLATIONS: dict[str, Callable[[Evidence], Evidence]] = {
     "the base's tests": lambda e: with_each(
         e, lambda c: replace(c, facts=tuple(f for f in c.facts if f.id not in BASE_TEST_FACTS))
     ),
-    "the candidates' tests": lambda e: without_tests(e, "test"),
-    "the issue's examples": lambda e: without_tests(e, "example"),
-    "varied inputs": lambda e: without_differences(e, "varied"),
-    "convergence": lambda e: with_each(e, lambda c: replace(c, shape=replace(c.shape, words=frozenset(), paths=()))),
+    "the candidates' tests": lambda e: without(e, "test"),
+    "the issue's examples": lambda e: without(e, "example"),
+    "varied inputs": lambda e: without(e, "varied"),
+    "likeness of diffs": lambda e: with_each(
+        e, lambda c: replace(c, shape=replace(c.shape, words=frozenset(), paths=()))
+    ),
     "static analysis": lambda e: with_each(e, lambda c: replace(c, analysis=Analysis(analysed={}))),
 }
 
@@ -146,6 +145,26 @@ def report_questions(arguments: argparse.Namespace, contests: list[dict], eviden
     print(share("First questions that separate right from wrong", [separates(*each) for each in asked]))
 
 
+def report_scores(contests: list[dict], verdicts: list[Verdict]) -> None:
+    """Among the patches that pass the existing tests, which are all that CI lets through."""
+    pairs, right_rows, wrong_rows = [], [], []
+    for contest, verdict in zip(contests, verdicts, strict=True):
+        rows = {each.label: each for each in verdict.ranking}
+        green = [each for each in contest["candidates"] if each["passes_existing_tests"]]
+        right = [rows[each["label"]] for each in green if each["correct"]]
+        wrong = [rows[each["label"]] for each in green if not each["correct"]]
+        pairs += [(one.composite or 0, other.composite or 0) for one, other in product(right, wrong)]
+        right_rows += right
+        wrong_rows += wrong
+    print("\n| Of the patches that pass the existing tests | Count | Share |\n|---|--:|--:|")
+    print(share("Pairs in which the right one scores higher", [right > wrong for right, wrong in pairs]))
+    print(share("… the same", [right == wrong for right, wrong in pairs]))
+    print(share("… lower", [right < wrong for right, wrong in pairs]))
+    for name, rows in (("Wrong", wrong_rows), ("Correct", right_rows)):
+        stopped = [not each.gate or (each.composite or 0) < TOP_BAND for each in rows]
+        print(share(f"{name} ones that wait, fail or score under {TOP_BAND}", stopped))
+
+
 def report_gate(contests: list[dict], verdicts: list[Verdict]) -> None:
     patches = [
         (candidate, next(each for each in verdict.ranking if each.label == candidate["label"]))
@@ -165,6 +184,7 @@ def report_gate(contests: list[dict], verdicts: list[Verdict]) -> None:
     )
     print(share("Correct patches disqualified", [r.standing is Standing.DISQUALIFIED for _, r in right]))
     print(share("Patches that could not be judged", [r.standing is Standing.ERROR for _, r in patches]))
+    report_scores(contests, verdicts)
     print("\n| Stated confidence | Correct picks | Share |\n|---|--:|--:|")
     for level in ("proven", "likely", "thin", None):
         picks = [bool(is_right(c, v)) for c, v in zip(contests, verdicts, strict=True) if v.confidence == level]

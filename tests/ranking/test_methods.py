@@ -2,8 +2,8 @@ import pytest
 
 from judge.ranking.methods.ahp import judged_weights
 from judge.settings.ranking import METHODS
-from judge.types.verdict import DEFAULT_WEIGHTS, Comparison, ModelReview, ModelTest
-from tests.support.scorecards import card, judged, ranks, row
+from judge.types.verdict import DEFAULT_WEIGHTS, Comparison, ModelReview
+from tests.support.scorecards import card, judged, ranks
 
 
 def method_scores(verdict):
@@ -111,8 +111,7 @@ def test_the_models_opinion_feeds_copeland_elo_and_the_ensemble_only():
         assert rank == {"b": 1, "copy of b": 1, "a": 3 if method in ("copeland", "elo", "ensemble") else 1}
 
 
-def test_the_models_verified_test_breaks_a_tie_but_never_beats_a_higher_composite():
-    review = ModelReview(model="m", tests=(ModelTest(name="t", source="", passed_by=("b",), failed_by=("a",)),))
-    assert ranks(judged(card("a"), card("b"), review=review)) == {"b": 1, "a": 2}
-    verdict = judged(card("a"), card("b", (4, 5, 5, 5, 5)), review=review)
-    assert (verdict.recommended, verdict.winners["copeland"], row(verdict, "b").composite) == ("a", "b", 92)
+def test_a_crash_on_a_models_input_breaks_a_tie_but_never_beats_a_higher_composite():
+    review, crashes = ModelReview(model="m"), card("a", crashes_for_model=True)
+    assert ranks(judged(crashes, card("b"), review=review)) == {"b": 1, "a": 2}
+    assert judged(crashes, card("b", (4, 5, 5, 5, 5)), review=review).recommended == "a"

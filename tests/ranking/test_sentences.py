@@ -3,10 +3,11 @@ import re
 import pytest
 from hypothesis import assume, given, settings
 
+from judge.prose import CODE_SPAN
 from judge.report.verdicts import decide
 from judge.settings.ranking import RankSettings
 from judge.types.contest import Subject
-from judge.types.verdict import DEFAULT_WEIGHTS, MatrixRow, ModelReview, ModelTest, Note
+from judge.types.verdict import DEFAULT_WEIGHTS, MatrixRow, Note
 from tests.support.scorecards import card, contests, judged, sheet
 
 GREEN = {"tests_passed": 40, "tests_total": 40}
@@ -67,7 +68,7 @@ REWRITE = Note("changed-expectation", "It rewrites `test_zero`.", holds=True)
         (
             [card("#1", (5, 5, 4, 5, 5)), card("#2", (5, 5, 5, 4, 5), convergence=0.5)],
             "#1 and #2 tie at 97.0. #2 leads on readability (5.0 to 4.0); #1 is better on edge cases (5.0 to 4.0). "
-            "#2 is named because it is the most like its rivals.",
+            "#2 is named because it is the most like its rivals, which is only a hint.",
         ),
         (
             [card("#1", (4, 5, 5, 5, 5)), card("#2", cap=60)],
@@ -86,17 +87,11 @@ def test_a_problem_folder_has_no_base_and_no_merging(cards):
     assert not re.search("base|merg", verdict.justification, re.IGNORECASE)
 
 
-def test_the_models_part_is_named():
-    review = ModelReview(model="m", tests=(ModelTest(name="test_x", source="", passed_by=("#2",), failed_by=("#1",)),))
-    verdict = judged(card("#1"), card("#2"), review=review)
-    assert verdict.justification == "#2 passes `test_x`, which the model wrote and #1 does not pass."
-
-
 def test_a_label_stays_inside_a_code_span():
     verdict = judged(card("x` @all <b>\n", (5, 1, 5, 5, 5)), card("y", (1, 5, 5, 5, 5)))
     for text in (verdict.justification, verdict.explanation, verdict.agreement):
-        assert "`x' @all <b>`" in text
-        assert "@" not in re.sub("`[^`]*`", "", text)
+        assert "``x` @all <b>``" in text
+        assert "@" not in CODE_SPAN.sub("", text)
 
 
 def test_agreement_names_the_dissenters_and_the_nearest_weights():

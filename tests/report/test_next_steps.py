@@ -58,7 +58,7 @@ def test_a_winner_that_changes_an_old_test_is_given_the_answer_that_confirms_it(
 
 def test_the_gate_names_the_cause_of_a_cap_and_not_a_hold():
     verdict = samples.usual()
-    miss = Fact("misses-example", values={"test": "f(1)", "kind": "example", "author": ""})
-    row = replace(verdict.ranking[0], cap=60, summary="Removes a test", facts=(Fact("removes-test"), miss))
+    notes = (Note("changed-expectation", "Removes a test.", holds=True), Note("capped", "Fails the example `f(1)`."))
+    row = replace(verdict.ranking[0], cap=60, summary="Removes a test", notes=notes)
     (ranked,) = rerank(replace(verdict, ranking=(row,)), RankSettings(min_score=70)).ranking
-    assert "Capped at 60: still fails the issue's example `f(1)`" in ranked.gate_reason
+    assert "Capped at 60: fails the example `f(1)`" in ranked.gate_reason

@@ -1,4 +1,4 @@
-"""What the score means: 90 and up is shown and checked, 70 to 89 needs a look, and under 70 something ran against it."""
+"""The score's bands: shown and checked (90 and up), in need of a look (70 to 89), and contradicted by a run."""
 
 from dataclasses import replace
 

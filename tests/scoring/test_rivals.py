@@ -2,6 +2,7 @@
 
 import pytest
 
+from judge.errors import InputError
 from judge.files import read_verdict, verdict_json
 from judge.report.verdicts import rerank
 from judge.settings.ranking import RankSettings
@@ -140,3 +141,15 @@ def test_an_example_excuses_no_unrelated_regression():
     example = row("example", "g(3)", "0", {"keeps": "0", "breaks": "30"}, "30", literals=frozenset(["30"]))
     verdict = verdict_of(evidence(["keeps", breaking("breaks")], old_test(breaks="2"), example))
     assert "keeps-outdated-test" not in ids(rows(verdict)["keeps"])
+
+
+def test_an_option_can_be_typed_as_its_letter():
+    trial = varied("f(0)", "1", {"one": "1", "two": "2"})
+
+    def best(letter):
+        return verdict_of(evidence(["one", "two"], trial, answers=(Answer("f(0)", letter),))).best
+
+    offered = verdict_of(evidence(["one", "two"], trial)).questions[0].options
+    assert [(best(letter),) for letter in "ab"] == [each.candidates for each in offered]
+    with pytest.raises(InputError, match="not an option"):
+        best("c")

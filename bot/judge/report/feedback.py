@@ -7,7 +7,7 @@ from judge.policy import POLICY
 from judge.prose import code, listing, value
 from judge.report.escaping import fenced, markdown
 from judge.report.inputs import outcome, subject, wanted
-from judge.report.reasons import first_finding, with_remedy
+from judge.report.reasons import with_remedy
 from judge.scoring.costs import COSTS
 from judge.scoring.results import Results
 from judge.scoring.shown import seems_outdated, shortfalls
@@ -15,8 +15,8 @@ from judge.types.facts import Fact
 from judge.types.trials import Trial
 from judge.types.verdict import Scorecard, Standing
 
-_MOST_INPUTS, _MOST_FACTS, _MOST_FINDINGS, _LONGEST_SOURCE = 3, 8, 5, 1200
-_NOT_ITS_DOING = ("base-", "not-gathered", "incomplete")
+_MOST_INPUTS, _MOST_FACTS, _LONGEST_SOURCE = 3, 10, 1200
+_NOT_ITS_DOING = ("base-", "not-gathered", "incomplete", "no-analyser")
 
 
 def _line(text: str) -> str:
@@ -78,10 +78,6 @@ def feedback(card: Scorecard, results: Results) -> str:
         parts.append(_line(f"{with_remedy(fact)}."))
         if fact is facts[0] and fact.log:
             parts.append(fenced(fact.log, limit=800))
-    litter = card.change.litter if card.change else ()
-    said = {(fact.path, fact.line) for fact in facts}
-    findings = [each for each in card.findings if each.rule != "litter" and (each.path, each.line) not in said]
-    parts += [_line(f"{first_finding([each])}.") for each in findings[:_MOST_FINDINGS]]
-    if litter:
-        parts.append(_line(f"Remove what is not part of the fix: {listing(list(map(code, litter)), 10)}."))
+    if card.change and card.change.litter:
+        parts.append(_line(f"Remove what is not part of the fix: {listing(list(map(code, card.change.litter)), 10)}."))
     return "\n\n".join(parts)

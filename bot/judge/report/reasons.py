@@ -5,12 +5,10 @@ from dataclasses import replace
 
 from judge.policy import sentence
 from judge.policy.trials import test_name
-from judge.prose import capitalised, code, count, listing, names, place
-from judge.scoring import static
+from judge.prose import capitalised, count, names
 from judge.scoring.costs import costly
 from judge.scoring.dimensions import edge_tests, varied_inputs
 from judge.scoring.results import CountedTest, Results
-from judge.types.analysis import Analysis, Finding
 from judge.types.evidence import CandidateEvidence
 from judge.types.facts import Fact
 from judge.types.verdict import Score
@@ -68,7 +66,8 @@ def edge_cases(candidate: CandidateEvidence, facts: Sequence[Fact], results: Res
         checked.append(f"passes {counts.edge_tests_passed} of the base's {named_edge} named `edge`")
     if (varied := varied_inputs(results)) and not any(fact.id == "new-crash" for fact in facts):
         checked.append(f"no new crash on {count(varied, 'varied input')}")
-    checked += [sentence(fact)[0].lower() + sentence(fact)[1:] for fact in candidate.found("conditions-checked")]
+    flipped = (fact for fact in candidate.found("conditions-checked") if fact.values["changed"])
+    checked += [sentence(fact)[0].lower() + sentence(fact)[1:] for fact in flipped]
     return _reason("; ".join(checked), facts, "edge_cases") or "Nothing that ran speaks against it"
 
 
@@ -76,39 +75,3 @@ def complexity(read: Score, facts: Sequence[Fact]) -> Score:
     """`read` has its reason from reading the code. What was measured comes first."""
     measured = [sentence(fact) for fact in facts if fact.id in ("costs-more", "costs-less", "cost-measured")]
     return replace(read, rationale=". ".join([*measured[:1], read.rationale]))
-
-
-def first_finding(findings: Sequence[Finding]) -> str:
-    worst = min(findings, key=lambda f: (("high", "medium", "low").index(f.severity), f.path, f.line))
-    more = f"; {count(len(findings) - 1, 'more finding')}" if len(findings) > 1 else ""
-    where = place(worst.path, worst.line)
-    return f"{'' if worst.message.startswith(where) else f'{where}: '}{worst.message.rstrip('.')}{more}"
-
-
-def _complexity(analysis: Analysis, rivals: Sequence[Analysis], files: str) -> str:
-    added, tangle = static.branches_added(analysis)
-    reason = f"Adds no branch in {files}" if files else "Changes no source file"
-    if added or tangle:
-        worst = max(analysis.branching, key=lambda each: (each.after - each.before, each.path, each.line))
-        total = f"has a complexity of {worst.after}" + (f", up from {worst.before}" if worst.before else "")
-        function = f"{code(worst.function)} ({place(worst.path, worst.line)})"
-        reason = f"Adds {count(added, 'branch', 'branches')}; {function} {total}"
-    if usual := static.usual_size(analysis, rivals):
-        reason += f"; changes {analysis.source_lines:,} source lines where its rivals change about {usual:,.0f}"
-    return reason
-
-
-def with_static_reason(score: Score, dimension: str, analysis: Analysis, rivals: Sequence[Analysis] = ()) -> Score:
-    files = listing([code(path) for path in analysis.analysed.get(dimension, ())], 2)
-    findings = static.findings_of(analysis, dimension)
-    if score.score is None:
-        reason = "No changed file could be analysed for this"
-    elif static.is_unread(analysis, dimension) and score.score == static.UNREAD_AT_MOST:
-        reason = f"{listing([code(path) for path in analysis.unreadable], 2) or 'Its source'} could not be analysed"
-    elif dimension == "complexity":
-        reason = _complexity(analysis, rivals, files)
-    elif findings or files:
-        reason = first_finding(findings) if findings else f"No new finding in {files}"
-    else:
-        reason = "Changes no source file" + ", and adds no secret" * (dimension == "security")
-    return replace(score, rationale=reason)

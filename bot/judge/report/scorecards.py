@@ -10,6 +10,7 @@ from judge.report.feedback import feedback
 from judge.report.groups import group
 from judge.report.inputs import input_row, question
 from judge.report.reasons import named
+from judge.report.static_reasons import with_static_reason
 from judge.scoring import shown
 from judge.scoring.questions import questions
 from judge.scoring.results import Results
@@ -73,8 +74,8 @@ def _worded(card: Scorecard, candidate: CandidateEvidence, results: Results) -> 
 
 
 def _with_reasons(card: Scorecard, candidate: CandidateEvidence, results: Results) -> dict[str, Score]:
-    scores, rivals = card.dimensions, results.rival_analyses(candidate)
-    read = {each: reasons.with_static_reason(scores[each], each, candidate.analysis, rivals) for each in STATIC}
+    scores = card.dimensions
+    read = {each: with_static_reason(scores[each], each, candidate.analysis) for each in STATIC}
     if scores["edge_cases"].score is None:
         edge = "No input could be varied, and no test tells the candidates apart"
     elif card.standing is Standing.DISQUALIFIED:

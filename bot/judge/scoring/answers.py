@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judge.answers import EITHER
-from judge.prose import one_line
-from judge.scoring.table import comparable
+from judge.answers import AS_WRITTEN, EITHER, LETTERS
+from judge.errors import InputError
+from judge.prose import code, one_line
+from judge.scoring.table import comparable, options
 from judge.types.contest import Answer
 from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
@@ -15,6 +16,19 @@ from judge.types.trials import Behaviour, Trial
 def answers_in(evidence: Evidence) -> dict[str, Answer]:
     """By question. Of two answers to one question, the later counts."""
     return {answer.question: answer for answer in evidence.answers}
+
+
+def _by_id(answer: Answer, trial: Trial | None) -> Answer:
+    """A letter that was typed in a terminal becomes the id of the option in that place. Stored answers hold ids."""
+    is_an_id = answer.by or answer.option not in LETTERS
+    if trial is None or is_an_id or (answer.option == AS_WRITTEN and trial.source in ("test", "base-test")):
+        return answer
+    ids = dict(zip(LETTERS, (each.id for each in options(trial)), strict=False))
+    if answer.option not in ids:
+        raise InputError(
+            f"{code(answer.option)} is not an option of {code(answer.question)}. Copy one from the verdict."
+        )
+    return replace(answer, option=ids[answer.option])
 
 
 def _wanting(trial: Trial, option: str) -> Trial:
@@ -44,7 +58,8 @@ def _with_results(candidate: CandidateEvidence, stated: Sequence[Trial]) -> Cand
 
 
 def with_answers(evidence: Evidence) -> Evidence:
-    answers = answers_in(evidence)
+    known = {each.id: each for each in evidence.trials}
+    answers = {id: _by_id(each, known.get(id)) for id, each in answers_in(evidence).items()}
     trials = [_wanting(each, answers[each.id].option) if each.id in answers else each for each in evidence.trials]
     stated = [each for each in trials if (each.id in answers or each.source == "try") and _results(each)]
     decisive = [_results(each) for each in stated if any(_results(each).values())]
@@ -55,11 +70,11 @@ def with_answers(evidence: Evidence) -> Evidence:
         passers = {label for label, passes in _results(trial).items() if passes}
         return trial.source == "test" and trial.id not in answers and bool(wrong) and passers <= wrong
 
-    known = {each.id for each in trials}
     facts = (Fact("answered" if id in known else "answer-lapsed", values=vars(each)) for id, each in answers.items())
     return replace(
         evidence,
         candidates=tuple(_with_results(candidate, stated) for candidate in evidence.candidates),
         trials=tuple(_wanting(each, EITHER) if is_overruled(each) else each for each in trials),
         facts=(*evidence.facts, *facts),
+        answers=tuple(answers.values()),
     )

@@ -86,7 +86,7 @@ def dimensions(candidate: CandidateEvidence, facts: Sequence[Fact], results: Res
     analysis = candidate.analysis
     scores = {
         "correctness": correctness(candidate, facts, results),
-        "complexity": _earned(static.complexity(analysis, results.rival_analyses(candidate)), facts, "complexity"),
+        "complexity": _earned(static.complexity(analysis), facts, "complexity"),
         "readability": static.readability(analysis),
         "edge_cases": edge_cases(candidate, facts, results),
         "security": static.security(analysis),

@@ -11,7 +11,6 @@ from judge.scoring.answers import answers_in
 from judge.scoring.convergence import centrality
 from judge.scoring.groups import Conduct, conducts, grouped, opinions
 from judge.scoring.table import comparable, new_crashes
-from judge.types.analysis import Analysis
 from judge.types.contest import Answer
 from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.runs import Case, digest
@@ -128,10 +127,6 @@ class Results:
     def distinct(self, labels: Iterable[str]) -> int:
         """How many opinions these are."""
         return len({self.opinion[label] for label in labels if label in self.trusted} - {""})
-
-    def rival_analyses(self, candidate: CandidateEvidence) -> list[Analysis]:
-        by_change = {each.shape.fingerprint: each.analysis for each in self.trusted.values()}
-        return [analysis for key, analysis in by_change.items() if key not in ("", candidate.shape.fingerprint)]
 
     def broken(self, label: str) -> list[Case]:
         """The base's tests that it left alone and now fails."""
