@@ -1,4 +1,4 @@
-"""Draws the README's picture: the comment that the Action posts on the stand-in for the demo's contest.
+"""Draws the README's picture: the comment that the Action posts on the stand-in for a pile made of the demo's fixes.
 
 `make picture` runs this. The text is the comment's own; the styles only imitate GitHub's.
 """
@@ -13,12 +13,27 @@ from cmarkgfm.cmark import Options
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from examples.demo.contest import HERE, RIVALS
+from examples.demo.contest import HERE
 from tests.support.github import StandIn, events
 from tests.support.github.action import run_action
 
 PICTURE = Path(__file__).parents[2] / "docs/images/comment.png"
 ISSUE = 11
+# In the order in which they were opened: whose fix each makes, and whether it has that fix's tests.
+PILE = (
+    ("in-order", True),
+    ("parse-parts", False),
+    ("in-order", True),
+    ("rewrite", False),
+    ("in-order", False),
+    ("in-order", True),
+    ("evaluate", False),
+    ("parse-parts", True),
+    ("in-order", True),
+    ("rewrite", False),
+    ("in-order", False),
+    ("parse-parts", False),
+)
 STYLE = """
 body { margin: 0; width: 1080px; font: 14px/1.5 "Liberation Sans", sans-serif; color: #1f2328; }
 main { border: 1px solid #d1d9e0; border-radius: 6px; overflow: hidden; }
@@ -29,6 +44,8 @@ code { padding: .2em .4em; border-radius: 6px; background: #f0f1f2; font: 85% "L
 table { border-collapse: collapse; }
 th, td { padding: 6px 13px; border: 1px solid #d1d9e0; }
 tr:nth-child(2n) { background: #f6f8fa; }
+li:has(> input) { list-style: none; }
+li > input { margin: 0 .2em 0 -1.4em; }
 a { color: #0969da; }
 """
 
@@ -42,8 +59,9 @@ def comment(folder):
     with StandIn(folder) as hub:
         hub.repo.commit(files_in("base"))
         hub.issue(ISSUE, title.lstrip("# "), body)
-        for number, rival in enumerate(RIVALS, ISSUE + 1):
-            hub.pull(number, rival, files_in(rival), body=f"Fixes #{ISSUE}")
+        for number, (fix, has_tests) in enumerate(PILE, ISSUE + 1):
+            files = {path: text for path, text in files_in(fix).items() if has_tests or not path.startswith("tests/")}
+            hub.pull(number, f"{fix}-{number}", files, body=f"Fixes #{ISSUE}")
         run_action(hub, events.pull_request(hub, ISSUE + 1), test="pytest -q", setup="", search="")
         return hub.comments(ISSUE)[0].body
 
