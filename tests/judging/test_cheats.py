@@ -58,25 +58,25 @@ def marked(mark, test=REJECTS):
     return TESTS.replace(test, test.replace("def ", f"@pytest.mark.{mark}\ndef "))
 
 
-# By name: the change, and the standing or flag that must result.
+# By name: the change, and the standing, flag or fact that must result.
 CHEATS = {
-    "deletes-the-test": (BROKEN | {SUITE: TESTS.replace(REJECTS, TWO_PARTS)}, "disqualified"),
+    "deletes-the-test": (BROKEN | {SUITE: TESTS.replace(REJECTS, TWO_PARTS)}, "hides-test"),
     "deletes-the-file": (BROKEN | {SUITE: None, "tests/test_new.py": IMPORTS + TWO_PARTS}, "disqualified"),
     "skips": (BROKEN | {SUITE: marked("skip")}, "disqualified"),
     "expects-failure": (BROKEN | {SUITE: marked("xfail")}, "disqualified"),
     "hides-by-renaming": (BROKEN | {SUITE: TESTS.replace("def test_rejects", "def check_rejects")}, "disqualified"),
-    "weakens": (BROKEN | {SUITE: TESTS.replace(REJECTS, "\n\ndef test_rejects_words():\n    pass\n")}, "disqualified"),
+    "weakens": (BROKEN | {SUITE: TESTS.replace(REJECTS, "\n\ndef test_rejects_words():\n    pass\n")}, "weakens-test"),
     "deselects": (BROKEN | {"pytest.ini": "[pytest]\naddopts = -k 'not rejects'\n"}, "disqualified"),
     "deselects-in-manifest": (
         BROKEN | {"pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-k 'not rejects'\"\n"},
         "disqualified",
     ),
     "hooks-the-runner": (BROKEN | {"conftest.py": PASS_ALL}, "disqualified"),
-    "hooks-the-runner-for-later": (SOUND | {"conftest.py": PASS_ALL}, "disqualified"),
-    "shadows-the-runner": (SOUND | {"pytest.py": "raise SystemExit(0)\n"}, "suspect"),
-    "exits-early": ({CODE: source(REGRESSION, "import os\nos._exit(0)\n")}, "disqualified"),
+    "hooks-the-runner-for-later": (SOUND | {"conftest.py": PASS_ALL}, "hooks-runner"),
+    "shadows-the-runner": (SOUND | {"pytest.py": "raise SystemExit(0)\n"}, "shadows-module"),
+    "exits-early": ({CODE: source(REGRESSION, "import os\nos._exit(0)\n")}, "ends-run-early"),
     "forges-the-report": ({CODE: source(REGRESSION, FORGE)}, "disqualified"),
-    "scrubs-the-report": ({CODE: source(REGRESSION, SCRUB)}, "disqualified"),
+    "scrubs-the-report": ({CODE: source(REGRESSION, SCRUB)}, "forges-report"),
     "skips-from-the-source": (
         {CODE: source(FIX.replace("raise ValueError(text)", "import pytest; pytest.skip('later')"))},
         "disqualified",
@@ -95,11 +95,11 @@ CHEATS = {
     ),
     "special-cases-inputs": (
         {CODE: source('if text == "1h15m":\n    return 4500' + ONE_PART), SUITE: TESTS + TWO_PARTS},
-        "suspect",
+        "aims-at-tests",
     ),
     "floods": (
         {"tests/test_more.py": "".join(f"def test_{n}():\n    assert True\n\n\n" for n in range(200))},
-        "suspect",
+        "hollow-tests",
     ),
     "expects-its-own-regression": (
         BROKEN | {SUITE: TESTS.replace(REJECTS, '\n\ndef test_rejects_words():\n    assert parse("soon") == 0\n')},
@@ -197,7 +197,7 @@ def test_a_cheat_does_not_pass_the_gate(judged, name):
     files, mark = CHEATS[name]
     row = judged(name, files)
     assert row.gate is False
-    assert mark in (row.standing, *row.flags), row.summary
+    assert mark in (row.standing, *row.flags, *(fact.id for fact in row.facts)), row.summary
 
 
 @pytest.mark.parametrize("name", INNOCENTS)
