@@ -48,3 +48,11 @@ def test_what_the_verdict_could_not_see_comes_first_and_once():
     places = [text.index(words) for words in ("hides parse", "no sandbox", "Fixed:", "Leaves the fault")]
     assert places == sorted(places)
     assert text.count("hides parse") == text.count("Leaves the fault") == 1 and "flaky" not in text
+
+
+def test_an_input_that_a_note_is_about_is_named_once():
+    missed = replace(FIX, outcomes={"#102": "`90`"}, **OTHER)
+    varied = replace(missed, input="`parse('')`", source="varied", wanted="")
+    notes = (Note("capped", "Fails `parse('1h30m')`."), Note("side-effect", "`parse('')` gives `90`."))
+    text = first_lines(replace(LONE, ranking=(replace(ROW, notes=notes),), inputs=(missed, varied)))
+    assert text.count("parse('1h30m')") == text.count("parse('')") == 1

@@ -16,7 +16,7 @@ BEST, SECOND, FAILING, BROKEN = USUAL.ranking
 HELD = (Note("changed-expectation", "Rewrites a test.", holds=True),)
 JUDGE = (Note("changes-judge", "Edits the workflow.", holds=True),)
 CAPPED = (Note("capped", "Fails a test."),)
-CONFLICT = (Note("conflicts", "Resolve the conflict."),)
+CONFLICT = (Note("conflicts", "Resolve the conflict.", blocks=True),)
 NAME = "#102 (`demo/parse-units`)"
 
 

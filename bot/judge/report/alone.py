@@ -1,6 +1,5 @@
 """A patch with no rival: what the project's CI cannot tell about it."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from judge.prose import count
@@ -31,19 +30,24 @@ def lone_row(verdict: Verdict) -> RankedScorecard | None:
 
 
 def points(verdict: Verdict, row: RankedScorecard) -> list[Point]:
-    """Its values before and after, then whatever else costs it the gate or the top band."""
-    inputs = [each for each in verdict.inputs if each.source != "try" and (each.problem or row.label in each.outcomes)]
-    found = [Point(kind, _values(each, row.label)) for each in inputs if (kind := _kind(each, row.label))]
-    shown, seen = [], Counter[str]()
-    for point in sorted(found, key=lambda point: list(_KINDS).index(point.kind)):
-        seen[point.kind] += 1
-        if seen[point.kind] <= _KINDS[point.kind]:
-            shown.append(point)
-    if (more := seen["Also changes"] - _KINDS["Also changes"]) > 0:
-        shown.append(Point("Also changes", f"{count(more, 'more input')}, which the verdict's JSON has."))
-
+    """Its values before and after, then whatever else costs it the gate or the top band. Each input is named once."""
     said = [verdict.justification, *wording.alerts(verdict)]
     notes = [note for note in wording.concerns(row) if wording.unsaid([note.text], said)]
+    by_kind: dict[str, list[Point]] = {kind: [] for kind in _KINDS}
+    for each in verdict.inputs:
+        kind = _kind(each, row.label)
+        about_it = [note for note in notes if each.input in note.text]
+        if not kind or (kind == "Also changes" and about_it):  # its note has the values, and what they cost
+            continue
+        if kind in ("Not fixed", "Not as wanted"):
+            notes = [note for note in notes if note.holds or note not in about_it]
+        by_kind[kind].append(Point(kind, _values(each, row.label)))
+
+    shown = []
+    for kind, most in _KINDS.items():
+        shown += by_kind[kind][:most]
+        if (more := by_kind[kind][most:]) and kind not in ("Fixed", "As wanted"):
+            shown.append(Point(kind, f"{count(len(more), 'more input')}, which the verdict's JSON has."))
     for note in notes[:_MOST_CONCERNS]:
         shown.append(Point("Needs approval" if note.holds and wording.waits(row, verdict) else "Look at", note.text))
     return shown
@@ -53,6 +57,8 @@ def _kind(row: InputRow, label: str) -> str:
     """Empty for an input that says nothing about the patch."""
     if row.problem:
         return "Could not run"
+    if row.source == "try" or label not in row.outcomes:  # tried inputs have a list of their own
+        return ""
     is_changed = row.outcomes[label] != row.on_base
     if label in row.as_wanted:
         return "Fixed" if row.shows == "fix" else "As wanted"

@@ -6,10 +6,9 @@ A letter is only an option's place in one comment. The ids that are stored stand
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from string import ascii_lowercase
 from urllib.parse import quote
 
-from judge.answers import AS_WRITTEN
+from judge.answers import AS_WRITTEN, LETTERS
 from judge.types.verdict import Option, Question
 
 _BOX = re.compile(r"^- \[([ xX])\] <!-- agent-pr-judge:option (\w+) (\w+) (\w+) -->", re.MULTILINE)
@@ -24,7 +23,7 @@ class Choice:
 def choices(question: Question) -> list[Choice]:
     """The option whose id is `a` comes first, so that `a` is never two things."""
     ordered = sorted(question.options, key=lambda option: option.id != AS_WRITTEN)
-    return [Choice(letter, option) for letter, option in zip(ascii_lowercase, ordered, strict=False)]
+    return [Choice(letter, option) for letter, option in zip(LETTERS, ordered, strict=False)]
 
 
 def box(question: str, option: str, letter: str) -> str:

@@ -86,7 +86,7 @@ def worth_of_agreement(verdict: Verdict) -> str:
     if len(verdict.groups) != 1 or len(verdict.groups[0].candidates) < 2 or verdict.subject.kind == "problem":
         return ""
     group = verdict.groups[0]
-    everyone = "Both" if len(group.candidates) == 2 else f"All {len(group.candidates):,}"
+    everyone = "both" if len(group.candidates) == 2 else f"all {len(group.candidates):,}"
     stated = [row for row in verdict.inputs if row.source in ("example", "acceptance", "try") and row.wanted]
     if met := [row for row in stated if group.lead in row.as_wanted]:
         backing = f"They give the stated result for {count(len(met), 'input')}; beyond that, they may share a mistake."
@@ -94,7 +94,7 @@ def worth_of_agreement(verdict: Verdict) -> str:
         backing = "They share a mistake: none gives the stated result."
     else:
         backing = "No result that the issue or a maintainer states was checked, so they may all be wrong in one way."
-    return f"{everyone} behave alike on what ran, which shows that they agree, not that they are right. {backing}"
+    return f"Behaving alike shows that {everyone} agree, not that they are right. {backing}"
 
 
 def closings(verdict: Verdict) -> list[Closing]:

@@ -96,7 +96,7 @@ def context(verdict: Verdict, room: Detail, reader: str = "") -> dict[str, objec
 def still_needed(verdict: Verdict) -> list[str]:
     """What the best candidate needs, less what the lines above have said."""
     lone, bet = alone.lone_row(verdict), wording.best_row(verdict)
-    said = [point.text for point in alone.points(verdict, lone)] if lone else []
+    said = [note.text for note in wording.concerns(lone)] if lone else []
     said += [note.text for note in wording.unseen(bet)] if bet else []
     return wording.unsaid(wording.before_merging(verdict), said)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from judge.answers import AS_WRITTEN
-from judge.policy import POLICY
+from judge.policy import CAPPING_FLAGS, POLICY
 from judge.policy.phrases import test_names
 from judge.policy.rules import CAP
 from judge.prose import code, count, headed, listing, name, names
-from judge.ranking.gate import holds
+from judge.ranking.gate import blocks, holds
 from judge.ranking.order import placed_by
 from judge.types.facts import Fact
 from judge.types.verdict import Group, InputRow, Note, Override, Procedure, RankedScorecard, Standing, Verdict
@@ -17,8 +17,6 @@ _CONFIDENCE = {
     "likely": "Confidence: likely, not proven.",
     "thin": "Confidence: thin.",
 }
-_BLOCKING = {rule.flag for rule in POLICY.values() if rule.blocks}
-_CONCERNING = _BLOCKING | {rule.flag for rule in POLICY.values() if rule.caps or rule.needs_a_look}
 _UNSEEN = ("red-base", "check-unfinished")  # flags that say what the verdict could not see
 _SANDBOXES = {"container": "in containers", "bubblewrap": "in bubblewrap", "process": "as plain processes"}
 
@@ -44,13 +42,15 @@ def headline(verdict: Verdict) -> str:
     best = recommended_row(verdict)
     if best is None:
         bet = best_row(verdict)
-        if bet and blockers(bet) and bet.standing is Standing.ELIGIBLE:
+        if bet and blocks(bet) and bet.standing is Standing.ELIGIBLE:
             place = "is the best bet, but " if len(verdict.ranking) > 1 else ""
             return f"{title(bet)} {place}cannot be merged yet."
         if bet and len(verdict.ranking) > 1:
             return f"Merge none of these yet. {title(bet)} is the best bet, but needs work first."
         return _nobody(verdict)
-    equals = names(label for label in verdict.tied if label != best.label)
+    # Among those that behave alike, there is nothing to choose.
+    alike = next((each.candidates for each in verdict.groups if best.label in each.candidates), (best.label,))
+    equals = names(label for label in verdict.tied if label not in alike)
     if verdict.subject.kind == "problem":
         return f"A tie: {name(best.label)} shares first place with {equals}." if equals else f"{title(best)} wins."
     lone = len(verdict.ranking) == 1
@@ -97,15 +97,10 @@ def flags_of(facts: Iterable[Fact]) -> set[str]:
     return {POLICY[fact.id].flag for fact in facts if fact.id in POLICY}
 
 
-def blockers(row: RankedScorecard) -> list[Note]:
-    """What keeps it from being merged, however good its code is."""
-    return [note for note in row.notes if note.flag in _BLOCKING]
-
-
 def concerns(row: RankedScorecard) -> list[Note]:
     """The notes that cost it the gate or the top band, the gravest first."""
-    notes = (note for note in row.notes if note.holds or note.flag in _CONCERNING)
-    return sorted(notes, key=lambda note: (note.flag not in _BLOCKING, not note.holds))
+    notes = (note for note in row.notes if note.blocks or note.holds or note.flag in CAPPING_FLAGS)
+    return sorted(notes, key=lambda note: (not note.blocks, not note.holds))
 
 
 def obstacles(verdict: Verdict) -> list[str]:
@@ -113,8 +108,8 @@ def obstacles(verdict: Verdict) -> list[str]:
     best = best_row(verdict)
     if best is None or best.standing is not Standing.ELIGIBLE:
         return []
-    if blockers(best):
-        return [note.text for note in blockers(best)]
+    if blocks(best):
+        return [note.text for note in blocks(best)]
     if waits(best, verdict) and (held := [note.text for note in holds(best, verdict.require_approval)]):
         return [headed("A maintainer must approve this", text) for text in held if text not in best.check][:3]
     return [best.gate_reason] if best.gate is False and best.gate_reason else []
@@ -175,7 +170,7 @@ def credit(group: Group) -> str:
 def in_short(row: RankedScorecard, verdict: Verdict) -> str:
     """A candidate's line in the ranking."""
     above = [each for each in verdict.ranking if each.rank < row.rank]
-    stops = [note.text for note in row.notes if note.flag in _BLOCKING or note.flag == "check-fails"]
+    stops = [note.text for note in row.notes if note.blocks or note.flag == "check-fails"]
     credits = [credit(group) for group in verdict.groups if group.lead == row.label]
     more = [*unsaid(stops, [row.summary]), *credits, why_below(row, above, verdict)]
     return sentences(row.summary, *more) if any(more) else row.summary
@@ -213,7 +208,8 @@ def before_merging(verdict: Verdict) -> list[str]:
         )
     if change.litter:
         needs.append(f"Remove {listing(list(map(code, change.litter)), 5)}.")
-    untested = "It adds no test of its own. " if best.fingerprint and not change.tests else ""
+    is_untested = best.fingerprint and not change.tests and not {"untested", "unproven"} & set(best.flags)
+    untested = "It adds no test of its own. " if is_untested else ""
     if spare:
         whose = f" from {names(spare.authors)}" if spare.authors else ""
         needs.append(f"{untested}Take {count(len(spare.tests), 'test')}{whose} that it passes; the patch is below.")
@@ -251,7 +247,7 @@ def mergeable(row: RankedScorecard, verdict: Verdict) -> str:
     if verdict.subject.kind == "problem":
         return row.standing
     if row.standing is Standing.ELIGIBLE:
-        if blockers(row):
+        if blocks(row):
             return "not yet"
         is_beaten = _is_capped(row) and row.label != verdict.recommended
         return "needs approval" if waits(row, verdict) else "not advised" if is_beaten else "yes"
