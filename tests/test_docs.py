@@ -17,7 +17,7 @@ from markdown_it import MarkdownIt
 
 from judge.cli.main import COMMANDS, main
 from judge.cli.options import given_settings
-from judge.ranking.overrides import parse_command
+from judge.github.syntax import parse_command
 from judge.settings import OPTIONS, Settings, apply
 from judge.settings.file import parse_settings
 from tests.support.github import StandIn

@@ -1,7 +1,10 @@
 """`/judge` comments, from the event to the status."""
 
+import re
+
 import pytest
 
+from judge.report.ballot import read_letters
 from tests.support.github import events
 from tests.support.github.action import BREAKS, three_rivals
 
@@ -72,10 +75,42 @@ def test_an_answer_moves_the_gate_and_outlives_a_push(hub, act, say):
     (question,) = say("/judge").verdict["questions"]
     change = next(option for option in question["options"] if option["candidates"] == ["#4"])
     command = f"/judge answer {question['id']} {change['id']}"
-    assert f"`{command}`" in hub.comments(1)[0].body
+    assert change["id"] in read_letters(hub.comments(1)[0].body).values()
     say(command, "triager")
     assert hub.states(2) == ["success"]
     assert say(command, on=1).outputs["best"] == "#4"
     hub.push(2, {"README.md": "More.\n"})
     act(events.pull_request(hub, 2))
     assert hub.states(2) == ["failure"] and "answer" in hub.status(2)["description"]
+
+
+def test_a_tick_by_a_writer_is_an_answer_that_outlives_the_box(hub, act, say):
+    (question,) = say("/judge").verdict["questions"]
+    change = next(option["id"] for option in question["options"] if option["candidates"] == ["#4"])
+    (verdict,) = hub.comments(1)
+    blank = verdict.body
+    ticked = re.sub(rf"\[ \](?= <!-- agent-pr-judge:option \w+ {change} )", "[x]", blank)
+    writes = len(hub.writes())
+    assert "write access" in act(events.edit_comment(hub, verdict, "agent[bot]", ticked)).log
+    assert "No box" in act(events.edit_comment(hub, verdict, "colleague", blank)).log
+    look_alike = hub.comment(1, "stranger", blank)
+    assert "No box" in act(events.edit_comment(hub, look_alike, "colleague", ticked)).log
+    assert len(hub.writes()) == writes
+
+    tick = events.edit_comment(hub, verdict, "colleague", ticked)
+    assert act(tick).outputs["best"] == "#4"
+    act(tick)  # someone presses "Re-run"
+    verdict, receipt = hub.comments(1)
+    assert "`colleague` answered" in receipt.body and "[x]" not in verdict.body
+    assert say("/judge").outputs["best"] == "#4" and hub.states(2) == ["failure"]
+
+
+def test_code_from_a_writer_is_tried_on_everyone_and_again_after_a_push(hub, act, say):
+    command = "/judge try\n```python\nfrom limits import clamp\nclamp(77, 0, 31)\n```"
+    assert not say(command, "triager").outputs["verdict"]
+    say(command, on=1)
+    _, reply = hub.comments(1)
+    assert all(text in reply.body for text in ("clamp(77, 0, 31)", "`31`", "`77`", "#4"))
+    hub.push(2, {"README.md": "More.\n"})
+    trials = act(events.pull_request(hub, 2)).verdict["trials"]
+    assert [trial["outcomes"]["#4"] for trial in trials if trial["source"] == "try"] == ["77"]

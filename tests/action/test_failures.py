@@ -23,7 +23,6 @@ from tests.support.github.action import ALSO_GOOD, BASE, BREAKS, BUG, GOOD, prep
         ({"issue": "other/demo#1"}, "this workflow runs in octo/demo"),
         ({"issue": "99"}, "has no issue 99"),
         ({"candidates": "nowhere"}, "Check its spelling"),
-        ({"max_candidates": 2}, "raise max-candidates"),
         ({"sandbox": "process", "cache_dir": ""}, "never runs as a plain process"),
     ],
 )

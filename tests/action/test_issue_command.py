@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 
 import pytest
 
@@ -50,3 +51,24 @@ def test_a_bad_target(hub, judge, target, message):
     hub.issue(1)
     done = judge(target)
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+def test_a_token_that_only_reads_judges_strangers_forks_but_never_without_a_sandbox(hub, judge):
+    hub.repo.commit(BASE)
+    hub.issue(1)
+    hub.pull(2, "main", GOOD, body="Fixes #1", fork="stranger/demo", author="stranger")
+    hub.comment(1, "maintainer", "/judge accept #2 fine")
+    hub.writable.clear()
+    hub.refused.add("permission")
+    commands = ("octo/demo#1", "--setup", "true", "--test", TEST, "--search", "0")
+    verdict = json.loads(judge(*commands).stdout)
+    assert verdict["recommended"] == "#2" and "who has write access" in verdict["warnings"][-1]
+    assert "waits for a maintainer" in " ".join(judge(*commands, "--forks", "trusted").stderr.split())
+    assert not hub.writes()
+
+    programs = hub.repo.path.parent / "programs"
+    programs.mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    bare = {"PATH": str(programs), "DOCKER_HOST": f"unix://{programs}/none.sock"}
+    done = run_judge("issue", *commands, env=hub.environment() | bare)
+    assert (done.returncode, done.stdout) == (3, "") and "bubblewrap" in done.stderr

@@ -1,28 +1,10 @@
 import pytest
 
-from judge.github.api import GitHub
-from judge.github.discovery import ContestKey, Finder
-from judge.github.maintainers import review
-from judge.github.snapshot import Snapshot
-from judge.settings import Settings, apply
-from judge.types.verdict import Override
+from judge.report.record import MARKER, Entry, Record, record_comment
+from judge.types.verdict import Override, Standing
 from tests.support.github import ACTIONS_BOT
 
 ACCEPT = "/judge accept #2 the test was wrong"
-
-
-@pytest.fixture
-def reviewed(hub, github):
-    hub.issue(1)
-    hub.pull(2, "fix", {"a": "1"}, linked=(1,), author="colleague")
-
-    def read(**given):
-        settings, fresh = apply(Settings(), given, "the test"), GitHub(github.site)
-        return review(
-            fresh, Finder(Snapshot(fresh), lambda _: settings).contest(ContestKey(issue=1, base="main")), settings
-        )
-
-    return read
 
 
 def test_commands_count_from_the_issue_and_from_any_rival(hub, reviewed):
@@ -116,7 +98,7 @@ def test_whose_forks_run(hub, reviewed):
 def test_a_maintainer_lets_one_head_of_a_fork_run(hub, reviewed):
     hub.pull(3, "main", {"a": "3"}, linked=(1,), fork="stranger/demo", author="stranger")
     hub.comment(3, "stranger", "/judge")
-    hub.comment(1, "maintainer", "/judge")
+    hub.comment(2, "maintainer", "/judge")
     assert waiting(reviewed()) == ["#3"]
     hub.comment(3, "maintainer", "/judge")
     assert waiting(reviewed()) == []
@@ -157,3 +139,32 @@ def test_a_fork_whose_pushes_are_hidden_is_told_to_get_an_approval(hub, reviewed
     assert "Approve it instead" in reviewed().waiting["#3"]
     hub.review(3, "maintainer")
     assert not reviewed().waiting
+
+
+def test_one_word_on_the_issue_lets_the_forks_run_as_they_are(hub, reviewed):
+    hub.refused = {"fork activity"}
+    for number in (3, 4):
+        hub.pull(number, "main", {"a": str(number)}, linked=(1,), fork=f"s{number}/demo", author=f"s{number}")
+    elsewhere = hub.pull(5, "main", fork="s5/demo", author="s5")
+    hub.comment(1, "s3", "/judge")
+    assert waiting(reviewed()) == ["#3", "#4"]
+    word = hub.comment(1, "maintainer", "/judge")
+    assert waiting(reviewed()) == []
+
+    ran = (Entry(label=f"#{n}", rank=1, standing=Standing.ELIGIBLE, number=n, commit=hub.items[n].head) for n in (3, 4))
+    hub.comment(3, ACTIONS_BOT, f"{MARKER}\n{record_comment(Record(kind='issue', problem='', entries=tuple(ran)))}")
+    hub.push(4, {"a": "unseen"})
+    elsewhere.body, elsewhere.updated = "Fixes #1", hub.now()
+    assert waiting(reviewed()) == ["#4", "#5"]
+    hub.all_comments.remove(word)
+    assert waiting(reviewed()) == ["#3", "#4", "#5"]
+
+
+def test_past_the_limit_the_oldest_run_and_the_rest_are_named(hub, reviewed):
+    hub.pull(3, "main", linked=(1,), fork="stranger/demo", author="stranger")
+    for number in (4, 5):
+        hub.pull(number, f"b{number}", linked=(1,))
+    contest = reviewed(max_candidates="2")
+    assert [each.label for each in contest.candidates] == ["#2", "#4"]
+    assert [each.origin.opened_at for each in contest.candidates] == [hub.items[2].opened, hub.items[4].opened]
+    assert [("max-candidates" in each.reason, each.label) for each in contest.left_out] == [(False, "#3"), (True, "#5")]

@@ -20,10 +20,11 @@ from judge.github.facts import RemoteCandidate
 from judge.github.fetching import COMMIT
 from judge.github.maintainers import ReviewedContest, as_candidate
 from judge.github.stamps import STAMP, stamp
+from judge.github.syntax import parse_command
 from judge.prose import code
-from judge.ranking.overrides import parse_command
 from judge.settings import OPTIONS, Settings, apply
 from judge.settings.values import choice, known, words
+from judge.types.contest import Snippet
 
 SOURCE = "the workflow's inputs"
 MODES = ("judge", "discover", "evaluate", "publish")
@@ -62,6 +63,7 @@ RUN_INPUTS = tuple(entry.name.replace("_", "-") for entry in fields(Inputs))
 class PlannedContest:
     key: ContestKey
     candidates: tuple[RemoteCandidate, ...]  # those that may run, so that `evaluate` need not find them again
+    tries: tuple[Snippet, ...] = ()
 
     @classmethod
     def of(cls, contest: ReviewedContest) -> Self:
@@ -69,7 +71,7 @@ class PlannedContest:
             RemoteCandidate(commit=c.commit, branch=c.branch, number=c.number, opened_at=c.opened_at)
             for c in contest.running
         )
-        return cls(key=contest.found.key, candidates=tuple(brief))
+        return cls(key=contest.found.key, candidates=tuple(brief), tries=contest.tries)
 
     def covers(self, contest: ReviewedContest) -> bool:
         """Whether the evidence that was planned is all that the contest needs as it stands."""
@@ -79,7 +81,7 @@ class PlannedContest:
         """Enough for gathering evidence. The issue is read here, since its text can be too long for a job's output."""
         issue = github.issue(self.key.issue) if self.key.issue else None
         found = FoundContest(key=self.key, issue=issue, candidates=self.candidates)
-        return ReviewedContest(found=found, candidates=tuple(map(as_candidate, self.candidates)))
+        return ReviewedContest(found=found, candidates=tuple(map(as_candidate, self.candidates)), tries=self.tries)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +155,7 @@ def complete_trigger(trigger: Trigger, inputs: Inputs, event: str, payload: dict
     """The event's trigger with what the workflow names itself."""
     dispatched = (payload.get("inputs") or {}) if event == "workflow_dispatch" else {}
     target = inputs.issue or str(dispatched.get("issue") or "").strip()
-    trigger = replace(trigger, candidates=words(inputs.candidates))
+    trigger = replace(trigger, candidates=words(inputs.candidates), sweep=trigger.sweep and not inputs.candidates)
     with suppress(InputError):
         if trigger.comment and (withdrawn := parse_command(trigger.comment.earlier_body)):
             trigger = replace(trigger, unjoined=withdrawn.numbers)
@@ -164,7 +166,7 @@ def complete_trigger(trigger: Trigger, inputs: Inputs, event: str, payload: dict
         raise InputError(f"`issue` is in {code(repository)}, but this workflow runs in {code(site.repository)}.")
     if event in (*PULL_EVENTS, "workflow_run") and number != trigger.number:
         return replace(trigger, issue=number)
-    return replace(trigger, number=number, branch="")
+    return replace(trigger, number=number, branch="", sweep=False)
 
 
 def runs_on_default_branch(environment: Mapping[str, str], default_branch: str) -> bool:

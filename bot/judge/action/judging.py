@@ -12,11 +12,11 @@ from judge.action.selection import Selector
 from judge.app import session
 from judge.errors import InfrastructureError, JudgeError
 from judge.github import comments, fetching, publishing
-from judge.github.maintainers import ReviewedContest
+from judge.github.maintainers import PAST_THE_LIMIT, ReviewedContest
 from judge.github.publishing import JudgedContest
 from judge.github.runner import Log
 from judge.github.stamps import stamp
-from judge.github.statuses import Gate
+from judge.github.statuses import UNSWEPT, Gate
 from judge.prose import code, count, name, names
 from judge.report.escaping import markdown
 from judge.settings.flags import answer_flags, reproduce_flags
@@ -45,6 +45,7 @@ class GitHubJudge:
     started: str
     prefer_container: bool
     answers: Sequence[Answer] = ()  # given as flags
+    sweeping: bool = False
     problems: list[InfrastructureError] = field(default_factory=list)  # comments that could not be posted
 
     def claim(self, contest: ReviewedContest, *, commanded: bool) -> None:
@@ -89,7 +90,8 @@ class GitHubJudge:
             subject=subject,
             candidates=contest.candidates,
             settings=settings,
-            answers=(*contest.answers, *self.answers),
+            answers=(*contest.answers.given, *self.answers),
+            tries=contest.tries,
         )
 
     def judge(self, contest: ReviewedContest, shards: Sequence[Path] | None = None) -> JudgedContest:
@@ -131,15 +133,18 @@ class GitHubJudge:
             warnings = (*judged.verdict.warnings, publishing.CHANGED)
             judged = replace(judged, verdict=replace(judged.verdict, warnings=warnings))
         if self.gate and judged.settings.min_score is not None:
-            publishing.set_statuses(
-                self.gate, judged, latest, judged.contest.digest if complete and not changed else ""
-            )
+            publishing.set_statuses(self.gate, judged, latest, self._seal(judged) if complete and not changed else "")
             for pull in latest.found.out_of_scope:
                 self.selector.excuse(pull)
         self.problems += publishing.post_comments(
             self.bases.github, judged, latest, asked=asked, started=self.started, full_url=full_url
         )
         return changed
+
+    def _seal(self, judged: JudgedContest) -> str:
+        """An answer starts a run that cannot save the cache, so a sweep fills it while the question is open."""
+        awaits_answer = judged.verdict and judged.verdict.questions and not self.sweeping
+        return judged.contest.digest + (UNSWEPT if awaits_answer else "")
 
     def suggest_rivals(self, contest: ReviewedContest) -> None:
         """Only advice, so a failure here does not fail the run."""
@@ -166,5 +171,7 @@ class GitHubJudge:
         target = f"{github.site.repository}#{number}" if number else github.site.repository
         flags = ["--candidates", ",".join(named)] if named else []
         flags += answer_flags(self.answers)
+        if any(wait != PAST_THE_LIMIT for wait in contest.waiting.values()):
+            flags += ["--forks", "trusted"]  # a terminal runs them all unless told
         in_file = session.base_settings(self.bases.repository, self.bases.commit(key.base))
         return shlex.join(["judge", "issue", target, *flags, *reproduce_flags(self.bases.settings(key.base), in_file)])

@@ -13,26 +13,26 @@ import msgspec
 
 from judge.action import inputs
 from judge.action.bases import Bases
+from judge.action.conversation import Conversation
 from judge.action.files import OutputFolder, shard_name
 from judge.action.inputs import SOURCE, JobPlan, PlannedContest
 from judge.action.judging import GitHubJudge, guarded
 from judge.action.report import StepReport
 from judge.action.selection import Selector
+from judge.action.sweep import sweep
 from judge.app import session
 from judge.errors import InfrastructureError, InputError, JudgeError
 from judge.git import Repository
-from judge.github import comments
 from judge.github.api import GitHub
 from judge.github.connection import RefusedError, find_site
-from judge.github.events import CommentEvent, Trigger, read_event
+from judge.github.events import Trigger, read_event
 from judge.github.facts import Status
 from judge.github.maintainers import ReviewedContest
 from judge.github.publishing import CHANGED
 from judge.github.runner import Log
 from judge.github.stamps import stamp
 from judge.github.statuses import Gate
-from judge.prose import code, listing, name, names
-from judge.ranking.overrides import Command, parse_command
+from judge.prose import code, listing
 from judge.settings import Settings, apply
 
 MAX_ROUNDS = 3  # of judging a contest that keeps changing
@@ -90,29 +90,45 @@ class Action:
             return exit_code
 
     def _perform(self, judge: GitHubJudge, trigger: Trigger, plan: JobPlan) -> int:
-        selector, github, contests = judge.selector, judge.bases.github, []
-        planned_run = self.mode == "evaluate" and plan.contests is not None
-        command = self._command(github, trigger.comment) if trigger.comment and not planned_run else None
-        if planned_run:
-            contests = [planned.to_run(github) for planned in plan.contests or ()]
-        elif plan.contests:
-            selector.triggering = selector.finder.triggering(trigger)
-            contests = [selector.contest(planned.key) for planned in plan.contests]
-            for contest in contests:
-                selector.expect(contest)
-        elif plan.contests is None and (command or not trigger.comment):
-            contests = selector.select(trigger, self._status_name())
+        github, publishes = judge.bases.github, self.mode in ("judge", "publish")
+        judge.sweeping = trigger.sweep
+        if self.mode == "evaluate" and plan.contests is not None:
+            self._evaluate(judge, [planned.to_run(github) for planned in plan.contests])
+            return 0
+        conversation, command = None, None
+        if event := trigger.comment:
+            conversation = Conversation(
+                github=github, event=event, report=self.report, log=self.log, may_post=publishes
+            )
+            command = conversation.command()
+        contests = [] if conversation and not command and not plan.contests else self._contests(judge, trigger, plan)
         if self.mode in ("judge", "discover"):
             for contest in contests:
                 judge.claim(contest, commanded=command is not None)
-        if self.mode in ("judge", "publish"):
-            return self._publish(judge, trigger, command, contests, plan)
-        if self.mode == "evaluate":
-            self._evaluate(judge, contests)
-        else:
-            self._plan(judge, contests)
-        self.report.notices(selector.notices)
-        return 0
+        if not publishes:
+            (self._evaluate if self.mode == "evaluate" else self._plan)(judge, contests)
+            self.report.notices(judge.selector.notices)
+            return 0
+        is_sound = conversation and command and conversation.check(command, contests, judge.selector.finder.snapshot)
+        for contest in contests:
+            self._conclude(judge, contest, plan, asked=command is not None, share=len(contests))
+        if is_sound and conversation and command and command.kind == "try" and self.report.verdicts:
+            conversation.show_trials(self.report.verdicts[0])
+        return self._finish(judge, trigger)
+
+    def _contests(self, judge: GitHubJudge, trigger: Trigger, plan: JobPlan) -> list[ReviewedContest]:
+        selector = judge.selector
+        if plan.contests is None and trigger.sweep and judge.gate:
+            return sweep(selector, judge.bases, judge.gate)
+        if plan.contests is None:
+            return selector.select(trigger, self._status_name())
+        if plan.contests:
+            selector.triggering = selector.finder.triggering(trigger)
+        selector.admitted.update((each.number, each.commit) for planned in plan.contests for each in planned.candidates)
+        contests = [selector.contest(planned.key) for planned in plan.contests]
+        for contest in contests:
+            selector.expect(contest)
+        return contests
 
     def _plan(self, judge: GitHubJudge, contests: list[ReviewedContest]) -> None:
         plan = JobPlan(
@@ -126,18 +142,7 @@ class Action:
         shards = [shard_name(contest.found.key, each.label) for contest in contests for each in contest.running]
         self.report.outputs |= {"matrix": json.dumps(shards), "plan": msgspec.json.encode(plan).decode()}
 
-    def _publish(
-        self,
-        judge: GitHubJudge,
-        trigger: Trigger,
-        command: Command | None,
-        contests: list[ReviewedContest],
-        plan: JobPlan,
-    ) -> int:
-        if trigger.comment and command:
-            self._check_names(judge, trigger.comment, command, contests)
-        for contest in contests:
-            self._conclude(judge, contest, plan, asked=command is not None, share=len(contests))
+    def _finish(self, judge: GitHubJudge, trigger: Trigger) -> int:
         if judge.gate:
             judge.gate.close(Status("pending", CHANGED))
         self.report.notices(judge.selector.notices)
@@ -147,7 +152,7 @@ class Action:
             (self.log.warning if isinstance(problem, RefusedError) else self.log.error)(str(problem))
         if not all(isinstance(problem, RefusedError) for problem in judge.problems):
             return InfrastructureError.exit_code
-        return self.report.exit_code
+        return 0 if trigger.sweep else self.report.exit_code  # GitHub mails someone about each failed scheduled run
 
     def _conclude(
         self, judge: GitHubJudge, contest: ReviewedContest, plan: JobPlan, *, asked: bool, share: int
@@ -204,43 +209,6 @@ class Action:
         )
         return self.report.exit_code
 
-    def _command(self, github: GitHub, event: CommentEvent) -> Command | None:
-        """What a comment asks for, if its author may ask. Withdrawing a command asks for a new verdict."""
-        command, mistake = None, ""
-        with suppress(InputError):
-            command = parse_command(event.earlier_body) and Command(kind="run")
-        try:
-            command = parse_command(event.body) or command
-        except InputError as error:
-            mistake = str(error)
-        if not command and not mistake:
-            self.report.notices(["The comment is no `/judge` command."])
-        elif not github.can_write(event.author):
-            self.report.notices([f"Only people with write access can use `/judge`; {code(event.author)} has none."])
-            return None
-        elif mistake:
-            self._reply(github, event, mistake)
-        return command
-
-    def _check_names(
-        self, judge: GitHubJudge, event: CommentEvent, command: Command, contests: list[ReviewedContest]
-    ) -> None:
-        labels = {candidate.label for contest in contests for candidate in contest.found.candidates}
-        known = {thread.subject.number for thread in judge.selector.finder.snapshot.read(command.numbers)}
-        if command.label and command.label not in labels:
-            others = f" The candidates are {names(labels, 10)}." if labels else ""
-            self._reply(judge.bases.github, event, f"{name(command.label)} is not a candidate here.{others}")
-        elif unknown := [f"#{number}" for number in command.numbers if number not in known]:
-            self._reply(judge.bases.github, event, f"This repository has no {names(unknown, 10)}.")
-
-    def _reply(self, github: GitHub, event: CommentEvent, sentence: str) -> None:
-        self.report.notices([sentence])
-        if self.mode in ("judge", "publish"):
-            try:
-                comments.reply(github, event, sentence)
-            except RefusedError as error:
-                self.log.warning(str(error))
-
     @contextmanager
     def _open(self, github: GitHub, plan: JobPlan) -> Iterator[GitHubJudge]:
         gate = self._gate(github, plan.started, plan.owed)
@@ -289,6 +257,6 @@ class Action:
 
 
 def _nothing_found(trigger: Trigger) -> str:
-    if trigger.number or trigger.commit or trigger.merge_group:
+    if trigger.number or trigger.commit or trigger.merge_group or trigger.sweep:
         return "There is nothing to judge."
     return "This event names no contest. To judge one, give the `issue` or `candidates` input."

@@ -11,6 +11,7 @@ from judge.github.discovery import ContestKey, Finder
 from judge.github.events import MergeGroup, Trigger
 from judge.github.facts import RemoteCandidate, Status
 from judge.github.filters import check_filters, scope_problem
+from judge.github.forks import Head
 from judge.github.maintainers import ReviewedContest, review
 from judge.github.merge_queue import group_status
 from judge.github.snapshot import Snapshot
@@ -18,6 +19,7 @@ from judge.github.statuses import Gate
 from judge.prose import code, name
 
 OUT_OF_SCOPE = "Not in scope"
+MAX_FOUND = 500  # candidates of one contest, with those that wait; each can cost a request
 
 
 class Selector:
@@ -25,6 +27,7 @@ class Selector:
         self._bases, self._gate, self._github = bases, gate, bases.github
         self.finder = Finder(Snapshot(self._github, known), bases.settings)
         self.triggering: list[RemoteCandidate] = []  # the candidates that the event is about
+        self.admitted: set[Head] = set()  # the heads that this run has taken on
         self.notices: list[str] = []  # why something is not judged
 
     def look_again(self) -> None:
@@ -62,13 +65,15 @@ class Selector:
             # A commit has one status, so a pass on a laxer base must not open the default branch's gate.
             shared = (c.label for c in found.candidates if any(t.base == default for t in self._twins_in_scope(c)))
             found = replace(found, reported_elsewhere=found.reported_elsewhere.union(shared))
-        if len(found.candidates) > 4 * settings.max_candidates:  # forks that wait do not count, within reason
+        if len(found.candidates) > MAX_FOUND:
             raise InputError(
-                f"There are {len(found.candidates)} candidates; the limit is {settings.max_candidates}. "
-                "Filter them with `authors` or `labels`, or raise `max-candidates`."
+                f"There are {len(found.candidates)} candidates; the limit is {MAX_FOUND}. "
+                "Filter them with `authors` or `labels`."
             )
         check_filters(self._github, settings, self.finder.snapshot.pulls)
-        return with_checks(review(self._github, found, settings), self.finder.snapshot, self._bases, os.environ)
+        contest = review(self._github, found, settings, self.admitted)
+        self.admitted.update((candidate.number, candidate.commit) for candidate in contest.running)
+        return with_checks(contest, self.finder.snapshot, self._bases, os.environ)
 
     def expect(self, contest: ReviewedContest) -> None:
         self._expect([candidate.commit for candidate in contest.found.reported_here], contest.found.key.base)
@@ -84,6 +89,7 @@ class Selector:
     def excuse(self, pull: RemoteCandidate) -> None:
         """Pass a pull request that is outside the filters, unless one inside them shares its commit."""
         settings = self._bases.settings(pull.base)
+        check_filters(self._github, settings, self.finder.snapshot.pulls)
         if self._gate and not self._twins_in_scope(pull):
             status = Status("success", f"{OUT_OF_SCOPE}: {scope_problem(pull, settings)}.")
             self._gate.settle({pull.commit: status}, settings.status_name)
@@ -119,16 +125,16 @@ class Selector:
         settings = self._bases.settings(pull.base)
         if not (reason := scope_problem(pull, settings)):
             return False
-        check_filters(self._github, settings, self.finder.snapshot.pulls)
         self.notices.append(f"{name(pull.label)} is not in scope: {reason}.")
         if settings.min_score is None:
+            check_filters(self._github, settings, self.finder.snapshot.pulls)
             return True
         before = self._gate.current(pull.commit, settings.status_name) if self._gate else None
         self.excuse(pull)
         return before is None or before.description.startswith(OUT_OF_SCOPE)
 
     def _only_waits(self, contest: ReviewedContest, trigger: Trigger) -> bool:
-        """A push to a fork that may not run changes nothing for its rivals."""
+        """A push to a candidate that may not run changes nothing for its rivals."""
         waiting = [candidate for candidate in self.triggering if candidate.label in contest.waiting]
         if trigger.comment or not waiting or len(waiting) < len(self.triggering):
             return False

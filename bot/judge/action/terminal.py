@@ -33,6 +33,8 @@ def judge_issue(
     target: str, candidates: tuple[str, ...], given: Mapping[str, object], *, post: bool, answers: Sequence[Answer] = ()
 ) -> tuple[Verdict, Mapping[str, str], InfrastructureError | None]:
     """The first contest's verdict, the base's templates, and what went wrong in posting."""
+    if not post:  # asking for the verdict is the word that a fork waits for, and other people's code needs a sandbox
+        given = {**given, "forks": given.get("forks") or "all"}
     flags = apply(Settings(), given, SOURCE)
     name, number = _target(target, bool(candidates))
     github = GitHub(find_site(name, os.environ))

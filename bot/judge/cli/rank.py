@@ -108,5 +108,5 @@ def _overrides(arguments: argparse.Namespace, verdict: Verdict) -> list[Override
             label = f"#{given}" if given not in standings and f"#{given}" in standings else given
             if standings.get(label) is Standing.ERROR:
                 raise InputError(f"{name(label)} could not be judged, so `--{verb}` cannot apply to it.")
-            overrides.append(parse_ruling(verb, label, words).override(one_line(arguments.by)))
+            overrides.append(parse_ruling(verb, label, words, by=one_line(arguments.by)))
     return overrides

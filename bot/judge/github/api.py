@@ -12,7 +12,7 @@ from github.IssueComment import IssueComment
 from judge.errors import InfrastructureError, InputError
 from judge.github import nodes, queries
 from judge.github.connection import Connection, MissingError, RefusedError, Site
-from judge.github.facts import Check, Comment, Issue, RemoteCandidate, Status, Thread, is_bot
+from judge.github.facts import ACTIONS_BOT, Check, Comment, Issue, RemoteCandidate, Status, Thread, is_bot
 from judge.github.nodes import Node
 from judge.prose import code
 
@@ -31,6 +31,7 @@ class GitHub:
         self._connection = Connection(site)
         self._repository = self._connection.rest.get_repo(site.repository)
         self._writers: dict[str, bool] = {}
+        self.access_refused = False  # the token may not ask who has write access
         self._existing: dict[str, bool] = {}
         self._viewer, self._default_branch = "", default_branch
         self.refused_fields = self._connection.refused_fields
@@ -120,14 +121,20 @@ class GitHub:
         pulls = (entry["pullRequest"] for entry in sorted(entries, key=lambda entry: entry["position"]))
         return {pull["number"]: pull["headRefOid"] for pull in pulls if pull}
 
+    def is_the_judge(self, login: str) -> bool:
+        """Whether a comment's author is this token's owner or, for a person's token, the repository's workflows."""
+        return login == self.viewer or (login == ACTIONS_BOT and not is_bot(self.viewer))
+
     def can_write(self, login: str) -> bool:
         """Whether a person has write access. Where GitHub will not say, they have none."""
         if login not in self._writers:
             permission = "none"
-            if login and not is_bot(login):
+            if login and not is_bot(login) and not self.access_refused:
                 ask = partial(self._repository.get_collaborator_permission, login)
-                with suppress(RefusedError):
+                try:
                     permission = self._connection.call(ask, f"read the access of {code(login)}", READ)
+                except RefusedError as error:
+                    self.access_refused = not isinstance(error, MissingError)
             self._writers[login] = permission in ("write", "admin")
         return self._writers[login]
 

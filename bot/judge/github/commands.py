@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from judge.errors import InputError
 from judge.github.api import GitHub
 from judge.github.facts import Comment, Thread
-from judge.ranking.overrides import Command, parse_command
+from judge.github.syntax import Command, parse_command
 
 
 @dataclass(frozen=True)
@@ -27,4 +27,4 @@ def posted_commands(github: GitHub, threads: Iterable[Thread], *kinds: str) -> l
                 command = parse_command(comment.body)
                 if command and command.kind in kinds and github.can_write(comment.author):
                     found.append(PostedCommand(command, comment, thread.subject.number))
-    return sorted(found, key=lambda posted: (posted.comment.created, posted.comment.id))
+    return sorted(found, key=lambda posted: posted.comment.order)

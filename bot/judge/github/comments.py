@@ -3,8 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from judge.errors import InfrastructureError
+from judge.github.answers import Receipt
 from judge.github.api import GitHub
 from judge.github.connection import RETRY_PAUSES, MissingError, UnansweredError
 from judge.github.events import CommentEvent
@@ -34,30 +37,40 @@ def targets(
         row = verdict.ranking[0]
         fails = row.gate is False or row.standing is not Standing.ELIGIBLE
         wanted = wanted[:1] if fails and settings.comment_alone == "failing" else []
-    return {number: number in wanted for number in pulls + issue} if settings.comment != "none" else {}
+    return {number: number in wanted for number in issue + pulls} if settings.comment != "none" else {}
 
 
-def post(github: GitHub, number: int, body: str, *, known: Sequence[Comment], create: bool, started: str) -> None:
+def post(
+    github: GitHub, number: int, body: str, *, known: Sequence[Comment], create: bool, started: str
+) -> Comment | None:
     """Leave exactly one comment of ours on `number`, unless a later run has already written there."""
-
-    def is_newer(comment: Comment) -> bool:
-        record = read_record(comment.body)
-        return record is not None and is_later(record.judged_at, started)
-
-    if create or ours(github, known, MARKER):
-        _settle(github, number, MARKER, body, known, is_newer)
+    if not create and not ours(github, known, MARKER):
+        return None
+    return _settle(github, number, MARKER, body, known, partial(is_newer, started=started))
 
 
-def reply(github: GitHub, event: CommentEvent, sentence: str) -> None:
+def is_newer(comment: Comment, started: str) -> bool:
+    record = read_record(comment.body)
+    return record is not None and is_later(record.judged_at, started)
+
+
+def reply(github: GitHub, event: CommentEvent, text: str) -> None:
     """Answer a command once, however often its event is run."""
     marker = f"<!-- agent-pr-judge:reply {event.id} -->"
-    body = f"{marker}\n{markdown(sentence, in_table=False)}\n"
+    body = f"{marker}\n{text.strip()}\n"
+    if len(body) > MAX_COMMENT:
+        body = f"{marker}\nThe results are too long for a comment. They are under `trials` in the verdict's JSON.\n"
     _settle(github, event.number, marker, body, github.comments(event.number), lambda _: False)
 
 
-def post_once(github: GitHub, number: int, marker: str, text: str) -> None:
-    """A comment that is never updated. The caller has checked that there is none."""
-    _settle(github, number, marker, f"{marker}\n{text}\n", (), lambda _: True)
+def post_receipt(github: GitHub, receipt: Receipt) -> None:
+    text = markdown(receipt.sentence, in_table=False)
+    post_once(github, receipt.number, receipt.marker, text, known=github.comments(receipt.number))
+
+
+def post_once(github: GitHub, number: int, marker: str, text: str, known: Sequence[Comment] = ()) -> None:
+    """A comment that is never updated."""
+    _settle(github, number, marker, f"{marker}\n{text}\n", known, lambda _: True)
 
 
 def ours(github: GitHub, comments: Sequence[Comment], marker: str) -> list[Comment]:
@@ -65,22 +78,22 @@ def ours(github: GitHub, comments: Sequence[Comment], marker: str) -> list[Comme
 
 
 def _settle(
-    github: GitHub, number: int, marker: str, body: str, known: Sequence[Comment], is_newer: Callable[[Comment], bool]
-) -> None:
+    github: GitHub, number: int, marker: str, body: str, known: Sequence[Comment], stays: Callable[[Comment], bool]
+) -> Comment | None:
     created = False
     for pause in (*RETRY_PAUSES, 0):
         mine = ours(github, known, marker)
         if not mine and created:
-            return
+            return None
         # After a lost reply, or a comment deleted meanwhile, look before writing again.
         if mine:
             with suppress(MissingError):
-                wanted = next((comment.body for comment in mine if is_newer(comment)), body)
+                wanted = next((comment.body for comment in mine if stays(comment)), body)
                 if mine[0].body.strip() != wanted.strip():
                     github.edit_comment(number, mine[0].id, wanted)
                 for repeated in mine[1:]:  # two runs that both found none
                     github.delete_comment(number, repeated.id)
-                return
+                return replace(mine[0], body=wanted)
         else:
             with suppress(UnansweredError):
                 github.create_comment(number, body)

@@ -26,6 +26,8 @@ class CommentEvent:
     author: str
     body: str  # empty once deleted
     earlier_body: str = ""
+    sender: str = ""  # who wrote, edited or deleted it
+    edited_at: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +51,7 @@ class Trigger:
     candidates: tuple[str, ...] = ()
     comment: CommentEvent | None = None
     merge_group: MergeGroup | None = None
+    sweep: bool = False  # a schedule, which names nothing
 
     def before_edit(self, pull: RemoteCandidate) -> RemoteCandidate:
         title, body, base = (self.edit.get(part, getattr(pull, part)) for part in ("title", "body", "base"))
@@ -93,7 +96,13 @@ def _read(name: str, payload: dict[str, Any]) -> Trigger:
         body, earlier = ("", comment["body"]) if action == "deleted" else (comment["body"], edit.get("body"))
         author = (comment["user"] or {}).get("login", "")
         event = CommentEvent(
-            id=comment["id"], number=number, author=author, body=body or "", earlier_body=earlier or ""
+            id=comment["id"],
+            number=number,
+            author=author,
+            body=body or "",
+            earlier_body=earlier or "",
+            sender=payload["sender"]["login"],
+            edited_at=comment["updated_at"],
         )
         return Trigger(number=number, comment=event)
     if name == "workflow_run":
@@ -112,4 +121,4 @@ def _read(name: str, payload: dict[str, Any]) -> Trigger:
     if name in ("push", "workflow_dispatch") and payload.get("ref", "").startswith("refs/heads/"):
         branch = payload["ref"].removeprefix("refs/heads/")
         return Trigger(branch=branch, branch_repository=payload["repository"]["full_name"], routine=name == "push")
-    return Trigger()
+    return Trigger(sweep=name == "schedule")

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 
+ACTIONS_BOT = "github-actions[bot]"
+HANDFUL = 5  # rivals; past it, the judge does not spend a request on each
+
 
 def is_bot(login: str) -> bool:
     return login.endswith("[bot]")
@@ -63,6 +66,10 @@ class Comment:
     body: str
     created: datetime
     edited_by_another: bool = False  # or by someone whom GitHub does not name
+
+    @property
+    def order(self) -> tuple[datetime, int]:
+        return self.created, self.id
 
 
 @dataclass(frozen=True, kw_only=True)

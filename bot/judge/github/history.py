@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from judge.github.api import GitHub
 from judge.github.connection import find_site
+from judge.github.facts import ACTIONS_BOT
 from judge.report.record import MARKER
 
-ACTIONS_BOT = "github-actions[bot]"
 AUTHORS_VARIABLE = "JUDGE_COMMENT_AUTHORS"
 
 

@@ -1,26 +1,28 @@
-"""What maintainers have decided about a contest: who may run, what is approved, and what is overridden.
+"""What maintainers have decided about a contest: who may run, what is approved, overridden, answered and tried.
 
 Every run reads it again from their comments and reviews. A decision holds for one commit only; an answer lasts.
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from judge.github.answers import Answers, read_answers
 from judge.github.api import GitHub
 from judge.github.checks import UNFINISHED
 from judge.github.commands import PostedCommand, posted_commands
 from judge.github.discovery import FoundContest
 from judge.github.facts import RemoteCandidate
+from judge.github.forks import Consent, Head
 from judge.prose import code, name
-from judge.settings.github import GitHubSettings
-from judge.types.contest import Answer, Candidate, LeftOut, Origin
+from judge.settings import Settings
+from judge.types.contest import Candidate, LeftOut, Origin, Snippet
 from judge.types.facts import Fact
 from judge.types.verdict import Override
 
-WAITING = "A fork waits for a maintainer: comment `/judge` on its pull request, or approve it."
-NEEDS_APPROVAL = "GitHub does not show when this fork was pushed, so `/judge` cannot start it. Approve it instead."
+MAX_TRIES = 5  # comments; the latest count
+PAST_THE_LIMIT = "Not judged: the older rivals fill `max-candidates`. Raise it, or close some."
+ACCESS_UNKNOWN = "GitHub does not tell this token who has write access, so no `/judge` command or approval counts."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,16 +31,19 @@ class ReviewedContest:
 
     found: FoundContest
     candidates: tuple[Candidate, ...]
-    waiting: Mapping[str, str] = field(default_factory=dict)  # what each fork waits for, by label
+    waiting: Mapping[str, str] = field(default_factory=dict)  # what each that does not run waits for, by label
     overrides: tuple[Override, ...] = ()
-    answers: tuple[Answer, ...] = ()
+    answers: Answers = field(default_factory=Answers)
+    tries: tuple[Snippet, ...] = ()
     warnings: tuple[str, ...] = ()
     checks: tuple[Fact, ...] = ()  # what the project's own checks say
 
     @property
     def left_out(self) -> tuple[LeftOut, ...]:
-        reason = "it is from a fork, and waits for a maintainer's `/judge` or approval"
-        return (*self.found.left_out, *(LeftOut(label, reason) for label in self.waiting))
+        fork = "it is from a fork, and waits for a maintainer's `/judge` or approval"
+        late = f"it came after the {len(self.candidates)} that `max-candidates` allows"
+        waiting = (LeftOut(label, late if wait == PAST_THE_LIMIT else fork) for label, wait in self.waiting.items())
+        return (*self.found.left_out, *waiting)
 
     @property
     def running(self) -> list[RemoteCandidate]:
@@ -56,38 +61,48 @@ class ReviewedContest:
         return hashlib.sha256(ascii((self.found.key.issue, self.found.key.base, state)).encode()).hexdigest()[:16]
 
     def decisions_on(self, label: str) -> tuple[str, tuple[object, ...]] | None:
-        """A candidate's approver, its overrides and failed checks, and the answers; None if it does not run."""
+        """A candidate's approver, and all else beside its code that its gate rests on; None if it does not run."""
         overrides = [override for override in self.overrides if override.label == label]
         failed = [(f.id, f.values["checks"]) for f in self.checks if f.candidate == label and f.id != UNFINISHED]
-        decided = (*overrides, *self.answers, *failed)
+        decided = (*overrides, *self.answers.given, *self.tries, *failed)
         return next(((entry.origin.approved_by, decided) for entry in self.candidates if entry.label == label), None)
 
 
-def review(github: GitHub, found: FoundContest, settings: GitHubSettings) -> ReviewedContest:
-    commands = posted_commands(github, found.threads, "run", "override", "accept", "reset", "answer")
-    last_reset = max((index for index, posted in enumerate(commands) if posted.command.kind == "reset"), default=-1)
+def review(github: GitHub, found: FoundContest, settings: Settings, admitted: Collection[Head] = ()) -> ReviewedContest:
+    """`admitted` are the heads that this run has already taken on."""
+    commands = posted_commands(github, found.threads, "run", "override", "accept", "reset", "answer", "try")
+    reset = next((posted.comment for posted in reversed(commands) if posted.command.kind == "reset"), None)
+    standing = [posted for posted in commands if reset is None or posted.comment.order > reset.order]
     approvals = {thread.subject.number: thread.approvals for thread in found.threads}
-    candidates, waiting, overrides, warnings = [], {}, [], []
+    consent = Consent(github, found, settings, commands, admitted)
+    candidates: list[Candidate] = []
+    waiting, overrides, warnings = {}, [], []
     for candidate in found.candidates:
+        if len(candidates) == settings.max_candidates:
+            waiting[candidate.label] = PAST_THE_LIMIT
+            continue
         approver = _approver(github, candidate, approvals.get(candidate.number, ()))
-        rulings = [posted for posted in commands[last_reset + 1 :] if posted.command.label == candidate.label]
-        trusted = bool(approver) or _is_trusted(github, candidate, settings)
-        consents = [] if trusted else [posted for posted in commands if _lets_run(posted, candidate)]
-        pushed = github.pushed_at(candidate) if rulings or consents else None
-        if not trusted and not any(_follows(posted, pushed) for posted in consents):
-            waiting[candidate.label] = NEEDS_APPROVAL if consents and pushed is None else WAITING
+        if not approver and (wait := consent.wait_of(candidate)):
+            waiting[candidate.label] = wait
             continue
         candidates.append(as_candidate(candidate, found.found_by[candidate.label], approver))
-        overrides += [posted.command.override(posted.comment.author) for posted in rulings if _follows(posted, pushed)]
-        if rulings and not _follows(rulings[-1], pushed):
-            warnings.append(_lapsed(rulings[-1], candidate, pushed))
-    answered = (posted for posted in commands[last_reset + 1 :] if posted.command.kind == "answer")
+        rulings = [posted for posted in standing if posted.command.label == candidate.label]
+        in_force, lapsed = _overrides(github, candidate, rulings)
+        overrides += in_force
+        warnings += [lapsed] if lapsed else []
+    answers = read_answers(github, found.threads, [each for each in standing if each.command.kind == "answer"], reset)
+    tried = [posted.command.snippets for posted in standing if posted.command.kind == "try"]
+    if len(tried) > MAX_TRIES:
+        warnings.append(f"Only the last {MAX_TRIES} of the {len(tried)} `/judge try` comments were run.")
+    if github.access_refused and any("/judge" in c.body[:20] for thread in found.threads for c in thread.comments):
+        warnings.append(ACCESS_UNKNOWN)
     return ReviewedContest(
         found=found,
         candidates=tuple(candidates),
         waiting=waiting,
         overrides=tuple(overrides),
-        answers=tuple(Answer(*posted.command.answer, by=posted.comment.author) for posted in answered),
+        answers=answers,
+        tries=tuple(dict.fromkeys(snippet for snippets in tried[-MAX_TRIES:] for snippet in snippets)),
         warnings=tuple(warnings),
     )
 
@@ -107,27 +122,23 @@ def as_candidate(candidate: RemoteCandidate, found_by: tuple[str, ...] = (), app
     return Candidate(label=candidate.label, origin=origin)
 
 
-def _lets_run(posted: PostedCommand, candidate: RemoteCandidate) -> bool:
-    on_its_thread = posted.command.kind == "run" and posted.number == candidate.number
-    return on_its_thread or posted.command.label == candidate.label
+def _overrides(
+    github: GitHub, candidate: RemoteCandidate, rulings: Sequence[PostedCommand]
+) -> tuple[list[Override], str]:
+    """Those in force, and a warning if the latest is not.
 
-
-def _follows(posted: PostedCommand, pushed: datetime | None) -> bool:
-    """Compares with the push, since an author can give a commit any date. Editing a command does not renew it."""
-    return pushed is not None and pushed < posted.comment.created
-
-
-def _lapsed(posted: PostedCommand, candidate: RemoteCandidate, pushed: datetime | None) -> str:
-    what = f"The `/judge {posted.command.kind}` of {name(candidate.label)} by {code(posted.comment.author)}"
+    Each is compared with the push, since an author can give a commit any date. Editing a command does not renew it.
+    """
+    if not rulings:
+        return [], ""
+    last = rulings[-1]
+    what = f"The `/judge {last.command.kind}` of {name(candidate.label)} by {code(last.comment.author)}"
+    pushed = github.pushed_at(candidate)
     if pushed is None:
-        return f"{what} does not count: GitHub does not show when its head was pushed."
-    return f"{what} has lapsed: its head has changed since."
-
-
-def _is_trusted(github: GitHub, candidate: RemoteCandidate, settings: GitHubSettings) -> bool:
-    if not candidate.from_fork or settings.forks == "all":
-        return True
-    return candidate.author.lower() in settings.trusted_authors or github.can_write(candidate.author)
+        return [], f"{what} does not count: GitHub does not show when its head was pushed."
+    fresh = [posted for posted in rulings if pushed < posted.comment.created]
+    in_force = [replace(posted.command.ruling, by=posted.comment.author) for posted in fresh if posted.command.ruling]
+    return in_force, "" if fresh else f"{what} has lapsed: its head has changed since."
 
 
 def _approver(github: GitHub, candidate: RemoteCandidate, approvals: Sequence[tuple[str, str]]) -> str:

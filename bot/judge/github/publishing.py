@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from judge.errors import InfrastructureError
 from judge.github import comments
 from judge.github.api import GitHub
-from judge.github.facts import Status
+from judge.github.connection import RefusedError
+from judge.github.facts import HANDFUL, Status
 from judge.github.maintainers import ReviewedContest
-from judge.github.statuses import Gate, worst_by_commit
-from judge.report.markdown import render_markdown
+from judge.github.statuses import SEALED, Gate, worst_by_commit
+from judge.report.markdown import brief, render_markdown
 from judge.settings import Settings
 from judge.types.verdict import Verdict
 
@@ -29,12 +30,13 @@ class JudgedContest:
         return render_markdown(self.verdict, templates=self.templates, limit=limit, full_url=full_url, reader=reader)
 
 
-def set_statuses(gate: Gate, judged: JudgedContest, latest: ReviewedContest, digest: str) -> None:
+def set_statuses(gate: Gate, judged: JudgedContest, latest: ReviewedContest, seal: str) -> None:
     """The worst go first, so that the old and the new recommended candidate are never green together."""
     statuses = worst_by_commit(_statuses(judged, latest))
     new = (candidate.commit for candidate in latest.reported if candidate.commit not in statuses)
     unjudged = dict.fromkeys(new, Status("pending", CHANGED))
-    gate.settle(statuses, judged.settings.status_name, unjudged=unjudged, digest=digest)
+    seals = dict.fromkeys((candidate.commit for candidate in judged.contest.reported[:SEALED]), seal)
+    gate.settle(statuses, judged.settings.status_name, unjudged=unjudged, seals=seals)
 
 
 def _statuses(judged: JudgedContest, latest: ReviewedContest) -> Iterator[tuple[str, Status]]:
@@ -58,13 +60,30 @@ def _is_outdated(label: str, judged: JudgedContest, latest: ReviewedContest) -> 
 def post_comments(
     github: GitHub, judged: JudgedContest, latest: ReviewedContest, *, asked: bool, started: str, full_url: str
 ) -> list[InfrastructureError]:
-    """Comment everywhere that it can, and return what went wrong elsewhere."""
-    problems = []
+    """Comment everywhere that it can, and return what went wrong elsewhere.
+
+    Past a handful of rivals only the first place that takes it gets the whole verdict, and the rest a few lines each.
+    """
+    problems: list[InfrastructureError] = []
+    verdict, link = judged.verdict, ""
     known = {thread.subject.number: thread.comments for thread in latest.found.threads}
-    for number, create in comments.targets(latest, judged.verdict, judged.settings, asked).items():
-        body = judged.markdown(comments.MAX_COMMENT, full_url, reader=f"#{number}")
+    for receipt in latest.answers.unposted:
         try:
-            comments.post(github, number, body, known=known[number], create=create, started=started)
+            comments.post_receipt(github, receipt)
+        except RefusedError as problem:
+            problems.append(problem)
+    for number, create in comments.targets(latest, verdict, judged.settings, asked).items():
+        if verdict and link:
+            body = brief(verdict, f"#{number}", link)
+        else:
+            body = judged.markdown(comments.MAX_COMMENT, full_url, reader=f"#{number}")
+        try:
+            posted = comments.post(github, number, body, known=known[number], create=create, started=started)
         except InfrastructureError as problem:
             problems.append(problem)
+            continue
+        if posted and not link and verdict and len(verdict.ranking) > HANDFUL:
+            if comments.is_newer(posted, started):
+                break  # the short comments carry no time, so they follow this one
+            link = f"{github.site.url}/issues/{number}#issuecomment-{posted.id}"
     return problems

@@ -1,9 +1,10 @@
 """The gate as commit statuses. Each commit that a run takes on is owed one, and gets `error` if the run fails.
 
-A status's link carries when its run began, and a digest of the contest that it judged.
+A status's link carries when its run began. Those of a contest's first candidates also carry a seal: the digest of
+the contest that was judged. The others do not, so that one push does not rewrite fifty.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from urllib.parse import parse_qs
@@ -11,12 +12,15 @@ from urllib.parse import parse_qs
 from judge.errors import JudgeError
 from judge.github.api import GitHub
 from judge.github.connection import RefusedError
-from judge.github.facts import Status
+from judge.github.facts import HANDFUL, Status
 from judge.github.stamps import is_later, stamp
 from judge.report.escaping import plain
 
 MAX_DESCRIPTION = 140
 JUDGING = Status("pending", "Judging…")
+SEALED = 2  # so that one seal is left when the other's commit goes
+UNSWEPT = ".unswept"  # ends a seal whose verdict a sweep should reach again, to have its runs in the cache
+_CRASHED = "The judge failed: "
 _CLAIM_LASTS = timedelta(minutes=15)  # after that, the run that said "Judging…" may have died
 _WORST_FIRST = ("error", "failure", "pending", "success")
 
@@ -43,6 +47,10 @@ def _is_claim(status: Status | None) -> bool:
     return status is not None and status.description == JUDGING.description
 
 
+def has_crashed(status: Status | None) -> bool:
+    return status is not None and status.description.startswith(_CRASHED)
+
+
 class Gate:
     def __init__(self, github: GitHub, *, url: str, started: str, owed: Mapping[str, str] = {}) -> None:
         self._github, self._url, self.started = github, url, started
@@ -57,47 +65,74 @@ class Gate:
             self.owed.pop(commit, None)
 
     def current(self, commit: str, name: str) -> Status | None:
+        return self.read([commit], name)[commit]
+
+    def read(self, commits: Iterable[str], name: str) -> dict[str, Status | None]:
+        """A few are read through REST, which spares the GraphQL points that other workflows share."""
+        commits = list(dict.fromkeys(commits))
         try:
-            return None if self.refusal else self._github.status(commit, name)
+            if not self.refusal and len(commits) > HANDFUL:
+                return self._github.statuses(commits, name)
+            if not self.refusal:
+                return {commit: self._github.status(commit, name) for commit in commits}
         except RefusedError as error:
             self.refusal = error
-            return None
+        return dict.fromkeys(commits)
 
     def is_taken(self, commits: Iterable[str], name: str, digest: str) -> bool:
         """Whether another run has judged this very contest, or is judging it now."""
-        statuses = []
-        for commit in commits:
-            if not (status := self.current(commit, name)):
-                return False
-            statuses.append(status)
-        others = (s for s in statuses if s.url.partition("?")[0] != self._url or self._is_newer(s))
-        theirs = [status for status in others if _mark(status, "contest") == digest]
+        statuses = list(self.read(commits, name).values())
+        has_result = any(status and status.state != "error" for status in statuses)
+        return has_result and self._is_covered(statuses, (digest, digest + UNSWEPT))
+
+    def is_swept(self, statuses: Sequence[Status | None], digest: str) -> bool:
+        """Whether a sweep has nothing to add. Unlike a push, it does not try again where nobody could be judged."""
+        return self._is_covered(statuses, (digest,))
+
+    def _is_covered(self, statuses: Sequence[Status | None], seals: Sequence[str]) -> bool:
+        present = [status for status in statuses if status]
+        others = (s for s in present if s.url.partition("?")[0] != self._url or self._is_newer(s))
+        theirs = [status for status in others if _mark(status, "contest") in seals]
         if claims := [_mark(status, "started") for status in theirs if _is_claim(status)]:
-            return max(claims) >= max(stamp(-_CLAIM_LASTS), *(_mark(status, "started") for status in statuses))
-        return theirs == statuses and any(status.state != "error" for status in statuses)
+            return max(claims) >= max(stamp(-_CLAIM_LASTS), *(_mark(status, "started") for status in present))
+        unsettled = any(status is None or _is_claim(status) or has_crashed(status) for status in statuses)
+        return not unsettled and all(status in theirs for status in statuses[:SEALED])
 
     def claim(self, commits: Iterable[str], name: str, *, doubted: Iterable[str], digest: str = "") -> None:
-        """Mark commits as being judged. An earlier result stands meanwhile, unless the event puts it in doubt."""
-        commits, doubted = list(dict.fromkeys(commits)), set(doubted)
+        """Mark commits as being judged. An earlier result stands meanwhile, unless the event puts it in doubt.
+
+        Every pass that is in doubt is withdrawn. Of the commits that cannot merge anyway, a handful are marked.
+        """
+        commits, doubted = list(commits), set(doubted)
         self.owe(commits, name)
-        for commit in commits:
-            current = self.current(commit, name)
-            if (current is None or current.state == "error" or commit in doubted) and not self._is_newer(current):
-                self._set(commit, name, JUDGING, current, digest)
+        current = self.read(commits, name)
+        passes: list[str] = []
+        others: list[str] = []
+        for commit, status in current.items():
+            if (status is None or status.state == "error" or commit in doubted) and not self._is_newer(status):
+                (passes if status and status.state == "success" else others).append(commit)
+        others.sort(key=lambda commit: commit not in doubted)
+        for commit in (*passes, *others[:HANDFUL]):
+            self._set(commit, name, JUDGING, current[commit], digest)
 
     def settle(
-        self, statuses: Mapping[str, Status], name: str, *, unjudged: Mapping[str, Status] = {}, digest: str = ""
+        self,
+        statuses: Mapping[str, Status],
+        name: str,
+        *,
+        unjudged: Mapping[str, Status] = {},
+        seals: Mapping[str, str] = {},
     ) -> None:
         """Set the statuses in order. An `unjudged` commit gets its own only if it has none."""
         self.owe(statuses, name)
-        current = {commit: self.current(commit, name) for commit in (*statuses, *unjudged)}
+        current = self.read((*statuses, *unjudged), name)
         overtaken = any(map(self._is_newer, current.values()))
         for commit, status in (*statuses.items(), *unjudged.items()):
             standing = current[commit]
             unsettled = standing is None or (_is_claim(standing) and commit in statuses)
             # Once a later run has begun, only fill the gaps: it judges every commit again.
             if not self._is_newer(standing) and (unsettled or (commit in statuses and not overtaken)):
-                self._set(commit, name, status, standing, digest)
+                self._set(commit, name, status, standing, seals.get(commit, ""))
             self.release([commit])
 
     def retire(self, commit: str, name: str, status: Status) -> None:
@@ -122,7 +157,7 @@ class Gate:
                 current = self.current(commit, name)
             with suppress(JudgeError):
                 if not self._is_newer(current):
-                    self._set(commit, name, Status("error", f"The judge failed: {sentence}"), current)
+                    self._set(commit, name, Status("error", _CRASHED + sentence), current)
         self.owed.clear()
 
     def _is_newer(self, status: Status | None) -> bool:

@@ -70,7 +70,7 @@ class RunSettings:
     cache_dir: str = option(
         "", text, "Folder that keeps runs from one verdict to the next.", trust=Trust.OWN_REPOSITORY, reproduced=False
     )
-    max_candidates: int = option(50, integer(1, 200), "The most candidates in one contest.")
+    max_candidates: int = option(100, integer(1, 200), "The most candidates in one contest.")
     projects: tuple[Project, ...] = option(
         (), _projects, "The parts of a monorepo, each with commands of its own.", spell=None
     )

@@ -56,7 +56,19 @@ def issues(world, number, action="labeled"):
 
 def comment(world, entry, action="created"):
     values = {"comment.id": entry.id, "comment.body": entry.body, "comment.user.login": entry.author}
+    values |= {"comment.updated_at": entry.edited or entry.created, "sender.login": entry.editor or entry.author}
     return _event(world, "issue_comment", action, values | {"issue.number": entry.number})
+
+
+def edit_comment(world, entry, editor, body):
+    before = entry.body
+    world.edit(entry, editor, body)
+    name, payload = comment(world, entry, "edited")
+    return name, payload | {"changes": {"body": {"from": before}}}
+
+
+def schedule():
+    return "schedule", {"schedule": "17 * * * *"}
 
 
 def push(world, branch):

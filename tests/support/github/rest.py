@@ -115,9 +115,9 @@ class Rest:
         if name.casefold() not in map(str.casefold, labels):
             return NOT_FOUND
         fields = {"id": 1, "node_id": "L_1", "url": f"{self.api}{self.path}", "name": name}
-        return 200, fields | {"color": "ffffff", "default": False} | dict.fromkeys(
-            ("description", "archived_at", "archived_by")
-        )
+        # The description requires `archived_by`, and does not let it be null.
+        unset = {"description": None, "archived_at": None, "archived_by": self._user("maintainer")}
+        return 200, fields | unset | {"color": "ffffff", "default": False}
 
     def activity(self):
         if self.repository != self.world.name and self.repository in self.world.private_forks:
