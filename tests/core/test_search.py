@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.evidence.collectors.search import values_in
+from judge.languages.watching import values_in
 
 
 @pytest.mark.parametrize(

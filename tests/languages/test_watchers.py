@@ -49,6 +49,13 @@ class TestSizes(unittest.TestCase):
             with self.subTest(text):
                 self.assertEqual(size(text), 1)
 
+    def test_loop(self):
+        cases = [("x y", 3), ("zz", 2)]
+        for text, length in cases:
+            with self.subTest(text=text):
+                self.assertTrue(text)
+                self.assertEqual(size(text), length, "a message")
+
     def test_set(self):
         self.assertEqual({size("ab"), size("a")}, set())
 
@@ -65,10 +72,8 @@ SEEN = {
     "TestSizes.test_object": ("value", "<list_iterator>", "iter([size('a')])"),
 }
 INPUTS = {name: Input(f"i{number}", name) for number, name in enumerate(SEEN)}
-VARIED = [
-    Input(f"v{n}", "test_second", *each[:2])
-    for n, each in enumerate(watcher.variations("", TESTS, "test_second", ["no"]))
-]
+VARIED_TESTS = ("test_second", "test_rows", "TestSizes.test_loop")
+VARIED = list({each.id: each for name in VARIED_TESTS for each in watcher.variations("", TESTS, name, ["no"])}.values())
 
 
 def pytest_on(folder, files):
@@ -82,13 +87,30 @@ def pytest_on(folder, files):
     return Run(exit_code=0, cases=read_cases([(folder / "r.xml").read_bytes()]), records=records)
 
 
+def watching(folder, text, *groups):
+    files = {}
+    for number, inputs in enumerate(groups):
+        excerpt = Python.excerpt("test_a.py", *watcher.watched("test_a.py", text, inputs, "_w1"), f"_w{number}")
+        files[excerpt.path] = excerpt.text
+    return pytest_on(folder, files)
+
+
 @pytest.fixture(scope="module")
-def sightings(tmp_path_factory):
-    inputs = [*INPUTS.values(), *VARIED]
-    text = watcher.watched("test_a.py", TESTS, inputs, "_w1")
-    excerpt = Python.excerpt("test_a.py", text, [f"{each.test}_{each.id}" for each in inputs], "_w1")
-    found = watcher.sightings(pytest_on(tmp_path_factory.mktemp("watched"), {excerpt.path: excerpt.text}), "_w1")
-    return {id: each for (id, _), each in found.items() if each.behaviour.kind != "passes"}
+def run(tmp_path_factory):
+    return watching(tmp_path_factory.mktemp("watched"), TESTS, list(INPUTS.values()), VARIED)
+
+
+@pytest.fixture(scope="module")
+def sightings(run):
+    return {id: each for (id, _), each in watcher.sightings(run, "_w1").items()}
+
+
+def test_the_same_run_reports_each_result_as_the_plain_tests_do(run, tmp_path):
+    plain = {case.name: case.outcome for case in pytest_on(tmp_path, {"test_a.py": TESTS}).cases}
+    watched = {case.name: case.outcome for case in run.cases if "_w0" in case.id}
+    names = ("test_second", "test_rows[a-1]", "test_rows[abc-4]", "test_no_error", "test_set")
+    assert [watched[name] for name in names] == [plain[name] for name in names]
+    assert watched["test_crash"] is watched["test_table"] is Outcome.FAILED
 
 
 @pytest.mark.parametrize("name", SEEN)
@@ -105,6 +127,50 @@ def test_literals_are_varied_in_the_assertion_and_in_its_set_up(sightings):
         >= {"size('')": "0", "size('AB')": "2", "size('no')": "Refused", "size(None)": "TypeError"}.items()
     )
     assert {each.place for each in seen if each.text.startswith("Refused")} == {"lib.py:5"}
+
+
+def test_rows_of_a_table_are_varied_but_never_what_they_expect(sightings):
+    seen = {watcher.described("", TESTS, each, sightings[each.id]).subject: each for each in VARIED if each.arguments}
+    assert {"size('ABC')", "size('x  y')", "size('ZZ')"} <= seen.keys()
+    assert {each.arguments[1][1] for each in VARIED if each.arguments} == {"1", "4", "3", "2"}
+    assert [subject for subject, each in seen.items() if not each.same_type] == ["size(None)"]
+    assert sightings[seen["size('x  y')"].id].behaviour.text == "4"
+
+
+def test_expected_values_and_messages_stay_as_they_are():
+    text = """
+def test_a(self):
+    expected, message = "x", "y"
+    wanted = [1]
+    self.assertEqual(wanted, f(name), message)
+    with self.assertRaisesMessage(ValueError, "bad"):
+        f(name)
+    assert all(f(n) == 7 for n in names), "why"
+"""
+    assert watcher.variations("", text, "test_a", []) == []
+
+
+def test_what_one_test_does_to_the_process_ends_with_it(tmp_path):
+    text = """
+import os, lib
+
+def test_spoils():
+    lib.size = None
+
+def test_exits():
+    os._exit(0)
+
+def test_after():
+    assert lib.size("a") == 1
+"""
+    run = watching(tmp_path, text, [Input(name, f"test_{name}") for name in ("spoils", "exits", "after")])
+    assert [case.outcome for case in run.cases] == [Outcome.PASSED, Outcome.SKIPPED, Outcome.PASSED]
+
+
+def test_values_hold_no_address_and_no_path_of_the_run(tmp_path):
+    text = "def test_a(tmp_path):\n    assert [object(), str(tmp_path / 'x'), __file__] == []\n"
+    (seen,) = watcher.sightings(watching(tmp_path, text, [Input("a", "test_a")]), "_w1").values()
+    assert (seen.behaviour.text, seen.is_exact) == ("[<object object>, '<tmp>/x', 'test_a_w0.py']", False)
 
 
 def test_a_pinned_test_passes_on_the_code_that_was_seen_and_fails_on_other_code(sightings, tmp_path):

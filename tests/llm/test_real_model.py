@@ -28,8 +28,6 @@ def test_a_real_server_takes_a_comparison(client):
         issue="size(-2) should be 2.",
         sheet=sheet(card("a"), card("b")),
         diffs={"a": "-return n\n+return abs(n)", "b": "-return n\n+return 0"},
-        example_test=None,
-        trial=None,
         max_calls=2,
     )
     # The model may fail to write JSON or to stop, but the exchange itself must not fail.

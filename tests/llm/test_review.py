@@ -2,71 +2,26 @@ from dataclasses import replace
 
 import pytest
 
-from judge.errors import InfrastructureError
 from judge.llm import consult, open_client
 from judge.settings.ranking import METHODS, RankSettings
 from judge.types.contest import Origin
-from judge.types.evidence import SharedTest
-from judge.types.facts import Fact
 from judge.types.verdict import Comparison, MatrixRow, Note, Score
 from tests.support.model_server import Raw, answer, prefers
 from tests.support.scorecards import card, judged, ranks, sheet
 
-# Each diff is a working module, so that proposed tests can really be run.
-BASE = "def size(n): return None"
 DIFFS = {
     "agent/first": "def size(n): return n",
     "agent/second": "def size(n): return abs(n)",
     "agent/third": "def size(n): return max(n, 0)",
 }
 CARDS = [card(label, fingerprint=label[-3:]) for label in DIFFS]
-EXAMPLE = ("tests/test_size.py", "def test_import():\n    assert size\n")
-
-
-def passes(module, source):
-    names, results = {}, {}
-    exec(f"{module}\n{source}", names)
-    for name in [name for name in names if name.startswith("test_")]:
-        try:
-            results[name] = names[name]() is None
-        except AssertionError:
-            results[name] = False
-    return results
-
-
-def run(beside, source):
-    try:
-        on_base, results = passes(BASE, source), {label: passes(module, source) for label, module in DIFFS.items()}
-    except SyntaxError as error:
-        return [Fact("model-test-not-run", log=f"On agent/first: SyntaxError: {error.msg}")]
-    return [
-        SharedTest(
-            id=name,
-            name=name,
-            kind="model",
-            on_base="passes" if passed else "fails",
-            passes={label: each[name] for label, each in results.items()},
-            messages={} if passed else {"": "AssertionError"},
-        )
-        for name, passed in on_base.items()
-    ]
-
-
-def proposal(name, check):
-    return f"Here it is:\n```python\ndef test_{name}():\n    assert {check}\n```\nGood luck."
-
-
-def writes(*files):
-    """A script that proposes these in turn, and then the last one for ever."""
-    waiting = list(files)
-    return lambda question: answer("tie") if question.is_comparison else waiting.pop(0) if waiting[1:] else waiting[0]
 
 
 @pytest.fixture
 def review(server):
     def ask(cards=CARDS, cache_dir="", matrix=(), **more):
         client = open_client(RankSettings(llm_url=server.url, llm_model="small"), str(cache_dir))
-        given = {"diffs": DIFFS, "example_tests": (), "run": run, "max_calls": 24} | more
+        given = {"diffs": DIFFS, "max_calls": 24} | more
         return consult(client, issue="size() should give the magnitude", sheet=sheet(*cards, matrix=matrix), **given)
 
     return ask
@@ -104,10 +59,9 @@ def test_the_model_sees_evidence_but_no_names(server, review):
     matrix = (
         MatrixRow(test="test_zero", author="agent/first", passed_by=("agent/first",), failed_by=("agent/third",)),
     )
-    server.script = writes(proposal("broken", "("))
-    review(cards, matrix=matrix, example_tests=[EXAMPLE])
+    review(cards, matrix=matrix)
     seen = "\n".join(question.text for question in server.questions)
-    assert all(fact in seen for fact in ("magnitude", "abs(n)", "Passes test_zero", "Fails test_zero", "SyntaxError"))
+    assert all(fact in seen for fact in ("magnitude", "abs(n)", "Passes test_zero", "Fails test_zero"))
     assert not any(name in seen for name in ("agent", "perfect"))
 
 
@@ -161,15 +115,14 @@ def test_a_lost_call_costs_one_pair_and_is_asked_again_next_time(server, review,
 
 def test_an_endpoint_that_is_down_is_left_alone(server, review):
     server.script = lambda question: Raw(503)
-    result = review(example_tests=[EXAMPLE])
+    result = review()
     assert len(server.questions) == 3
     assert "asked nothing more" in result.problems[1]
 
 
-@pytest.mark.parametrize("limit", range(1, 9))
+@pytest.mark.parametrize("limit", range(1, 6))
 def test_calls_never_pass_the_cap(server, review, limit):
-    server.script = writes(proposal("useless", "True"))
-    result = review(example_tests=[EXAMPLE], max_calls=limit)
+    result = review(max_calls=limit)
     assert result.calls == len(server.questions) <= limit
     assert bool(result.comparisons) == (limit > 1)
     assert "`llm-max-calls` left" in result.problems[-1]
@@ -185,45 +138,3 @@ def test_a_long_diff_is_cut_and_the_review_says_so(server, review):
     result = review(diffs=DIFFS | {"agent/first": "x" * 1_000_000})
     assert max(len(question.text) for question in server.questions) < 30_000
     assert result.problems == ("The model saw only the first 24,000 characters of `agent/first`.",)
-
-
-def test_rejected_tests_go_back_with_the_error_until_one_is_verified(server, review):
-    server.script = writes(
-        proposal("broken", "("),
-        proposal("passes_on_the_base", "size"),
-        proposal("positive", "size(2) == 2"),
-        proposal("passes_nowhere", "size(2) == 3"),
-        proposal("positive_again", "size(3) == 3"),
-        proposal("negative", "size(-2) == 2"),
-    )
-    result = review(example_tests=[EXAMPLE])
-    assert [(test.name, len(test.passed_by)) for test in result.tests] == [
-        ("test_positive", 3),
-        ("test_positive_again", 3),
-        ("test_negative", 1),
-    ]
-    assert result.tests[-1].source == "def test_negative():\n    assert size(-2) == 2\n"
-    last_words = [question.body["messages"][-1]["content"] for question in server.questions]
-    assert "SyntaxError" in last_words[1]
-    assert "pass without any patch" in last_words[2]
-    assert "test_passes_nowhere: AssertionError" in last_words[4]
-    assert "same result on both" in last_words[5]
-    assert "Fails test_negative" in last_words[6]
-    assert "Rejected 3 test files" in result.problems[0]
-    assert judged(*CARDS, review=result).recommended == "agent/second"
-
-
-def test_a_model_that_never_gets_it_right_is_asked_a_bounded_number_of_times(server, review):
-    server.script = writes(proposal("useless", "True"))
-    assert review(example_tests=[EXAMPLE], max_calls=1000).tests == ()
-    assert sum(not question.is_comparison for question in server.questions) == 6
-
-
-def test_a_broken_sandbox_loses_only_the_tests(server, review):
-    def broken(beside, source):
-        raise InfrastructureError("No space left")
-
-    server.script = writes(proposal("positive", "size(2) == 2"))
-    result = review(example_tests=[EXAMPLE], run=broken)
-    assert (len(result.comparisons), result.calls) == (3, 7)
-    assert result.problems == ("The model's tests could not be run: `No space left`.",)

@@ -6,12 +6,12 @@ from judge.analysis.secrets import masked, secret_values
 from judge.evidence.examples.extract import visible
 from judge.git import Repository
 from judge.git.diff import unified_diff
-from judge.pipeline import Pipeline
 from judge.settings import Settings
+from judge.types.contest import Contest
 from judge.types.verdict import ModelReview, Scoresheet, Standing
 
 
-def open_model(settings: Settings) -> Callable[[Pipeline, Repository, Scoresheet], ModelReview] | None:
+def open_model(settings: Settings) -> Callable[[Contest, Repository, Scoresheet], ModelReview] | None:
     """Refuses bad settings now, before any test has run."""
     if not settings.llm_url and not settings.llm_model:
         return None
@@ -21,8 +21,7 @@ def open_model(settings: Settings) -> Callable[[Pipeline, Repository, Scoresheet
     if client is None:
         return None
 
-    def review(pipeline: Pipeline, repository: Repository, sheet: Scoresheet) -> ModelReview:
-        contest = pipeline.contest
+    def review(contest: Contest, repository: Repository, sheet: Scoresheet) -> ModelReview:
         eligible = [card.label for card in sheet.cards if card.standing is Standing.ELIGIBLE]
         diffs = {
             merged.label: masked(
@@ -36,8 +35,6 @@ def open_model(settings: Settings) -> Callable[[Pipeline, Repository, Scoresheet
             issue=visible(contest.issue_text),
             sheet=sheet,
             diffs=diffs,
-            example_tests=pipeline.example_tests(),
-            run=pipeline.propose,
             max_calls=settings.llm_max_calls,
         )
 

@@ -7,16 +7,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 from judge.analysis import analyse
 from judge.analysis.project import Project
 from judge.analysis.secrets import secret_values
-from judge.app.leaders import with_leader_in_full, with_spare_tests
 from judge.app.llm import open_model
 from judge.cache import Cache
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
-from judge.evidence.context import Scope, Wishes
+from judge.evidence.context import Scope
 from judge.evidence.planner import Planner
 from judge.evidence.suites import choose_suites
 from judge.files import decode
@@ -153,28 +153,39 @@ def open_session(
             ),
             jobs=settings.jobs or len(os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(2)),
             timeout=settings.timeout,
+            connected=settings.test_network or bool(settings.services),
             progress=progress,
         )
         analysis = partial(partial(cached_analyses, cache) if cache else analyse, project=_project(contest, repository))
-        pipeline = Pipeline(contest, planners, executor, Wishes(settings.search), analyse=analysis)
-        pipeline.runs_made_up = lambda: all(sandbox.runs_made_up for sandbox in sandboxes.values())
+        pipeline = Pipeline(
+            contest=contest,
+            planners=planners,
+            execute=executor,
+            analyse=analysis,
+            sandbox=lambda: next(iter(sandboxes.values()), None),
+            network=settings.test_network,
+            search=settings.search,
+        )
         yield Session(pipeline, lambda: next((s.name for s in sandboxes.values()), ""), workspaces)
 
 
 def _from_shards(
     contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, paths: Sequence[Path]
-) -> tuple[Pipeline, Callable[[], Evidence]]:
+) -> Pipeline:
     shard, problems = read_shards(paths, contest)
     planners = _planners(contest, repository, settings, prefer_container, frozenset(shard.trees))
-    analysis = partial(analyse, project=_project(contest, repository))
-    pipeline = Pipeline(contest, planners, None, Wishes(settings.search), shard.runs, analyse=analysis)
-    absent = tuple(each.label for each in contest.candidates if not each.problem and each.label not in shard.trees)
-
-    def evidence() -> Evidence:
-        found = pipeline.evidence(lambda: shard.sandbox, settings.test_network)
-        return replace(found, facts=(*found.facts, *problems), absent=absent)
-
-    return pipeline, evidence
+    return Pipeline(
+        contest=contest,
+        planners=planners,
+        execute=None,
+        analyse=partial(analyse, project=_project(contest, repository)),
+        sandbox=lambda: SimpleNamespace(name=shard.sandbox, runs_made_up=True),
+        network=settings.test_network,
+        search=settings.search,
+        known=problems,
+        absent=tuple(each.label for each in contest.candidates if not each.problem and each.label not in shard.trees),
+        runs=shard.runs,
+    )
 
 
 def _verdict(
@@ -207,19 +218,20 @@ def judge_contest(
                 )
             )
             pipeline = session.pipeline
-            gather: Callable[[], Evidence] = partial(pipeline.evidence, session.sandbox_name, settings.test_network)
         else:
-            pipeline, gather = _from_shards(contest, repository, settings, prefer_container, shards)
-        pipeline.known = known
-        verdict_of = partial(_verdict, settings=settings, overrides=overrides)
-        evidence, review = with_leader_in_full(pipeline, gather, partial(verdict_of, review=None)), None
+            pipeline = _from_shards(contest, repository, settings, prefer_container, shards)
+        pipeline.known = (*known, *pipeline.known)
+        review: ModelReview | None = None
+
+        def leader(evidence: Evidence) -> str | None:
+            return _verdict(evidence, settings, overrides, review).recommended
+
         if model:
-            review = model(pipeline, repository, scoresheet(evidence))
-            evidence = with_leader_in_full(pipeline, gather, partial(verdict_of, review=review))
-        evidence = with_spare_tests(pipeline, gather, evidence, verdict_of(evidence, review=review).recommended)
+            review = model(contest, repository, scoresheet(pipeline.evidence(leader, is_last=False)))
+        evidence = pipeline.evidence(leader)
     if keep:
         keep(evidence)
-    return verdict_of(evidence, review=review)
+    return _verdict(evidence, settings, overrides, review)
 
 
 def gather_shard(

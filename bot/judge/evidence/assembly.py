@@ -7,17 +7,16 @@ from typing import TypeVar
 import msgspec
 
 from judge.analysis.secrets import masked, secret_values
-from judge.evidence.converted import as_trials
 from judge.evidence.examples.extract import visible
 from judge.evidence.planner import Plan
 from judge.evidence.shape import shape_of
 from judge.evidence.summary import summary_of
 from judge.types.analysis import Analysis
 from judge.types.contest import Contest, MergedCandidate
-from judge.types.differences import Difference
-from judge.types.evidence import CandidateEvidence, Counts, Evidence, Observation, SharedTest
+from judge.types.evidence import CandidateEvidence, Counts, Evidence, Observation
 from judge.types.facts import Fact
 from judge.types.runs import Outcome
+from judge.types.trials import Trial
 from judge.types.verdict import Procedure, SpareTests
 
 T = TypeVar("T")
@@ -43,6 +42,8 @@ def _candidate(
         facts.append(Fact("changes-nothing"))
     if merged.conflicts:
         facts.append(Fact("conflicts", values={"files": merged.conflicts}))
+    if merged.dragged_in:
+        facts.append(Fact("wrong-base", values={"commits": merged.dragged_in}))
     facts += analysis.facts
     return CandidateEvidence(
         label=merged.label,
@@ -75,6 +76,15 @@ def _procedures(plans: Sequence[Plan], sandbox: str, network: bool) -> Iterator[
             )
 
 
+def _trials(observations: Sequence[Observation]) -> tuple[Trial, ...]:
+    """The issue's examples are tried in every project. The row of one in which they can run is kept."""
+    kept: dict[str, Trial] = {}
+    for trial in (each for each in observations if isinstance(each, Trial)):
+        if trial.id not in kept or all(each.lacks_name for each in kept[trial.id].behaviours.values()):
+            kept[trial.id] = trial
+    return tuple(kept.values())
+
+
 def assemble(
     contest: Contest,
     plans: Sequence[Plan],
@@ -97,21 +107,19 @@ def assemble(
             _candidate(contest, p, observations, analysis)
             for p, analysis in zip(contest.candidates, analyses, strict=True)
         ),
-        tests=tuple(each for each in observations if isinstance(each, SharedTest)),
+        trials=_trials(observations),
         facts=tuple(facts),
         procedures=tuple(_procedures(plans, sandbox, network)),
-        differences=tuple(each for each in observations if isinstance(each, Difference)),
         answers=contest.answers,
         spare_tests=tuple(each for each in observations if isinstance(each, SpareTests)),
         has_issue=bool(contest.issue_text.strip() or contest.subject.issue),
         issue=visible(contest.issue_text),
     )
-    evidence = replace(evidence, trials=as_trials(evidence))
     return _masked(evidence, secret_values(change for each in contest.candidates for change in each.changes))
 
 
 def _masked(evidence: Evidence, secrets: Collection[str]) -> Evidence:
-    """Differences, patches and diffs quote the candidates' files."""
+    """Trials, patches and diffs quote the candidates' files."""
     if not secrets:
         return evidence
     escaped = sorted((msgspec.json.encode(secret).decode()[1:-1] for secret in secrets), reverse=True)
@@ -122,7 +130,6 @@ def _masked(evidence: Evidence, secrets: Collection[str]) -> Evidence:
     return replace(
         evidence,
         candidates=tuple(replace(each, change=mask(each.change)) for each in evidence.candidates),
-        differences=tuple(map(mask, evidence.differences)),
         trials=tuple(map(mask, evidence.trials)),
         spare_tests=tuple(map(mask, evidence.spare_tests)),
     )

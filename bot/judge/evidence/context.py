@@ -10,8 +10,7 @@ from judge.evidence.base_files import BaseFiles
 from judge.evidence.baseline import Baseline
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.runs import NotYet, Runs
-from judge.evidence.suites import covers
-from judge.types.contest import Contest
+from judge.types.contest import Contest, Snippet
 from judge.types.evidence import Counts, Observation
 from judge.types.facts import Fact
 
@@ -23,7 +22,7 @@ class Scope:
     """Who must run the whole suite under `suite: affected`. With `suite: full` there is no scope."""
 
     is_matrix: bool = False  # the runs come from shards, each of which ran the whole suite
-    in_full: set[str] = field(default_factory=set)  # the candidates that have led the ranking
+    in_full: frozenset[str] = frozenset()  # the candidates that have led the ranking
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,9 @@ class Wishes:
 
     search: int = 0  # varied inputs for each source of tests
     made_up: bool = True  # inputs that nobody would run by hand may run; never without a sandbox
-    proposed: tuple[tuple[str, str], ...] = ()  # the path and text of each test file that a model wrote
+    can_run: bool = True  # false where the runs come from shards, so that one which is missing will never come
+    snippets: tuple[Snippet, ...] = ()  # a model's inputs
+    in_full: frozenset[str] = frozenset()  # the candidates that have led the ranking
     winner: str | None = None  # the candidate that the others' tests are handed to
 
 
@@ -51,11 +52,6 @@ class Context:
     wishes: Wishes = field(default_factory=Wishes)
     observations: list[Observation] = field(default_factory=list)  # from the collectors before this one
     results: dict[object, Any] = field(default_factory=dict)  # of the functions marked `once`
-
-    @property
-    def proposed(self) -> dict[str, str]:
-        proposed = self.wishes.proposed if self.wishes.made_up else ()
-        return {path: text for path, text in proposed if covers(self.runs.suite.paths, path)}
 
     @property
     def is_settled(self) -> bool:

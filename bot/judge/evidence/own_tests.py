@@ -1,22 +1,29 @@
 """A candidate's tests and runner configuration, as it has them, on its own code."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import cast
 
 from judge.evidence.affected import affected_part
 from judge.evidence.base_files import Located, locate, places_of
 from judge.evidence.baseline import Baseline
 from judge.evidence.candidate_files import CandidateFiles
-from judge.evidence.cases import breakdown, family, passed
+from judge.evidence.cases import breakdown, family, passed, records
 from judge.evidence.context import Context, once, so_far
-from judge.evidence.runs import Runs, needed
+from judge.evidence.runs import Runs, again, needed
+from judge.evidence.trials.engine import spec_of
+from judge.evidence.trials.tests import Tests, WrittenTest
 from judge.languages import language_of
 from judge.languages.protocol import Excerpt
 from judge.prose import name
 from judge.types.contest import Blob
 from judge.types.runs import Case, Overlay, Run, RunSpec, written
+
+# A line at a module's top level that is no import, definition or constant.
+_ACTS = re.compile(r"""(?!(?:import|from|def|async|class|if __name__|pytestmark)\b|[@#)\]}"']|\w+ *= *[^(]*$)\S""")
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,6 @@ class OwnTests:
     new: frozenset[str] = frozenset()  # the ids of the tests that it added or changed
     passing: dict[str, tuple[Case, Located | None]] = field(default_factory=dict)  # of those, by id
     excerpted: bool = False  # they pass as excerpts too, so rivals can be examined in batches
-    seconds: float = 0.0  # what they took
 
 
 @lru_cache(maxsize=1024)
@@ -49,21 +55,6 @@ def excerpts(files: Overlay, keep: Mapping[str, Mapping[str, object]], tag: str)
     return result
 
 
-def untagged(run: Run, tag: str) -> dict[str, Case]:
-    """An excerpt's results, as if the original tests had given them."""
-    cases = (
-        replace(
-            case,
-            classname=case.classname.replace(tag, ""),
-            name=case.name.replace(tag, ""),
-            file=case.file.replace(tag, ""),
-        )
-        for case in run.cases or ()
-        if tag in case.id
-    )
-    return {case.id: case for case in cases}
-
-
 def own_run(runs: Runs, candidate: CandidateFiles) -> RunSpec:
     """The whole test command on the candidate's own tree, with nothing of the judge's in it."""
     why = f"the whole suite on {name(candidate.label)}"
@@ -76,18 +67,47 @@ def own_results(context: Context, candidate: CandidateFiles) -> Run | None:
     return (part.run or context.runs.get(own_run(context.runs, candidate))) if part else None
 
 
-def excerpt_spec(runs: Runs, candidate: CandidateFiles) -> RunSpec | None:
-    """Only its new tests, under the tracer."""
-    extra = excerpts(candidate.tests, candidate.new_tests, candidate.tag)
-    if not extra or runs.by_exit_code:
-        return None
-    overlay, why = {**candidate.tests, **extra}, f"the new tests of {name(candidate.label)}"
-    return runs.some(candidate.code, overlay, list(extra), traced=candidate.traced, about=why)
+def _acts_on_import(candidate: CandidateFiles) -> bool:
+    """Each test runs in a fork, but what its file does as it loads would reach other authors' tests."""
+    python = (each for each in candidate.changed_test_files if each.after and each.path.endswith(".py"))
+    files = ((each.after.text.split("\n"), each.added) for each in python if each.after)
+    return any(_ACTS.match("".join(lines[number - 1 : number])) for lines, added in files for number in added)
+
+
+def excerpted_tests(context: Context, author: CandidateFiles) -> Tests | None:
+    """Its new tests, cut out of their files; None if any cannot be. They have no rows until its suite has run."""
+    key = (excerpted_tests, author.label)
+    if key not in context.results:
+        can_be_cut = not context.runs.by_exit_code and excerpts(author.tests, author.new_tests, author.tag)
+        watched = [
+            WrittenTest("test", path, blob.text, definition, authors=(author.label,))
+            for path, definitions in author.new_tests.items()
+            for definition in definitions.values()
+            if (blob := author.tests[path])
+        ]
+        tests = Tests(
+            context=context,
+            about="new tests",
+            tests=(),
+            watched=watched,
+            support={path: blob for path, blob in author.tests.items() if path not in author.test_files},
+            tag=author.tag,
+            company=author.tag if _acts_on_import(author) else "tests",
+        )
+        context.results[key] = tests if can_be_cut else None
+    return cast(Tests | None, context.results[key])
 
 
 def excerpt_run(context: Context, candidate: CandidateFiles) -> Run:
-    spec = excerpt_spec(context.runs, candidate)
-    return context.runs.need(spec) if spec else Run(exit_code=0)
+    """Only its new tests, on its own code and under the tracer."""
+    tests = excerpted_tests(context, candidate)
+    spec = spec_of(context, tests, candidate) if tests else None
+    if spec is None:
+        return Run(exit_code=0)
+    run = context.runs.need(spec)
+    # A rival's test in the same start could have written that record, so only a start of its own can accuse.
+    accuses = any(record.get("equals_anything") for record in records(run, f"trace{candidate.tag}.jsonl"))
+    return context.runs.need(replace(again(spec, 2), batch="")) if accuses else run
 
 
 def _new_cases(
@@ -138,13 +158,12 @@ def own_tests(context: Context, candidate: CandidateFiles) -> OwnTests:
     early = runs.get(spec) if context.is_shard else own_results(context, candidate)
     if not candidate.tests or (early and breakdown(early)):
         return OwnTests(needed(early))
-    narrow, run = excerpt_run(context, candidate), needed(early)
-    excerpted = untagged(narrow, candidate.tag)
+    run, narrow, tests = needed(early), excerpt_run(context, candidate), excerpted_tests(context, candidate)
+    excerpted = tests.results(candidate, narrow) if tests else {}
     # A test that the project's command leaves out can still be put to rivals, if it passes.
     ran = {(case.classname, family(case)) for case in run.cases or ()}
     extra = [case for case in excerpted.values() if passed(case) and (case.classname, family(case)) not in ran]
     new, total = _new_cases([*(run.cases or ()), *extra], context.baseline, candidate)
     passing = {id: entry for id, entry in new.items() if passed(entry[0])}
     is_excerpted = bool(passing) and all(passed(excerpted.get(id)) for id in passing)
-    seconds = narrow.seconds if is_excerpted else run.seconds
-    return OwnTests(run, total, frozenset(new), passing, is_excerpted, seconds)
+    return OwnTests(run, total, frozenset(new), passing, is_excerpted)

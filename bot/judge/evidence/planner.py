@@ -11,7 +11,7 @@ from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.collectors import AFTER_RANKING, STAGES
 from judge.evidence.collectors.acceptance import superseded_tests
 from judge.evidence.context import Collector, Context, Scope, Wishes
-from judge.evidence.own_tests import excerpt_spec, own_run
+from judge.evidence.own_tests import own_run
 from judge.evidence.recording import recorded_baseline
 from judge.evidence.runs import NotYet, Runs
 from judge.types.contest import Contest
@@ -69,10 +69,9 @@ class Planner:
         if judged or not self.contest.candidates:
             baseline = recorded_baseline(runs, self.base) if selects else baseline_of(runs)
         if baseline is None:
-            # A few runs start beside the base's, to use a second core. The rest wait, in case the base does not run.
-            early = [excerpt_spec(runs, each) for each in judged] if selects else [own_run(runs, c) for c in judged[:1]]
-            for spec in filter(None, early):
-                runs.get(spec)
+            # One run starts beside the base's, to use a second core. The rest wait, in case the base does not run.
+            if judged and not selects:
+                runs.get(own_run(runs, judged[0]))
             waiting = (Fact("not-gathered", candidate=each.label) for each in self.candidates)
             return Plan(self.suite, tuple(runs.wanted.values()), tuple(waiting))
         if self.suite.spare_setup and baseline.lacks_packages:
@@ -80,9 +79,8 @@ class Planner:
             if baseline.problem or not other.context or _health(other.context.baseline) > _health(baseline):
                 return other
         is_shard = len(judged) < len(self.candidates)
-        context = Context(
-            self.contest, self.base, baseline, runs, self.candidates, judged, is_shard, self.scope, wishes
-        )
+        scope = self.scope and replace(self.scope, in_full=wishes.in_full)
+        context = Context(self.contest, self.base, baseline, runs, self.candidates, judged, is_shard, scope, wishes)
         if problem := baseline.problem:
             facts = (problem, *(replace(problem, candidate=each.label) for each in judged))
             return Plan(self.suite, (), (*absent, *facts), context)

@@ -1,10 +1,9 @@
 """How a collector asks for runs. It starts none: one that is missing is noted as wanted, for the next round."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
 
-from judge.evidence.cases import passed
 from judge.types.runs import Case, Outcome, Overlay, Run, RunSpec, Suite
 
 
@@ -46,7 +45,6 @@ class Runs:
     touched: tuple[str, ...]  # the base's test files that any candidate changed
     by_exit_code: bool = False  # the base wrote no report, so each step of the command is one test
     wanted: dict[str, RunSpec] = field(default_factory=dict)
-    flaky: set[str] = field(default_factory=set)  # the tests that both passed and failed on the same code, anywhere
 
     def command(
         self, code: Overlay, overlay: Overlay, command: str, files: Sequence[str] = (), **how: Unpack[How]
@@ -87,11 +85,3 @@ class Runs:
         """The run, or `NotYet`. Those `beside` it are asked for in the same round."""
         run, *_ = map(self.get, (spec, *beside))
         return needed(run)
-
-    def confirm(self, spec: RunSpec, failures: Iterable[Case]) -> list[Case]:
-        """The failures that happen again when the run is repeated. The rest are noted as flaky."""
-        failures = list(failures)
-        second = self.need(again(spec)) if failures else Run(exit_code=0)
-        results = {id.replace(spec.tag, ""): case for id, case in second.by_id.items() if spec.tag in id}
-        self.flaky |= {case.id for case in failures if passed(results.get(case.id))}
-        return [case for case in failures if not passed(results.get(case.id))]

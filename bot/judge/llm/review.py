@@ -1,12 +1,11 @@
-"""One review of a contest: tests first, since what runs is worth more than an opinion, then comparisons."""
+"""One review of a contest: the model compares the contenders, two at a time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from judge.llm import prompts
 from judge.llm.budget import CallBudget
 from judge.llm.client import ModelClient
 from judge.llm.pairwise import compare
-from judge.llm.proposals import Proposals, Results
 from judge.prose import count, names
 from judge.ranking.composite import composite
 from judge.ranking.order import superiors, tier
@@ -21,25 +20,14 @@ def consult(
     issue: str,
     sheet: Scoresheet,
     diffs: Mapping[str, str],
-    example_tests: Sequence[tuple[str, str]],
-    run: Callable[[str, str], Results],
     max_calls: int,
 ) -> ModelReview:
-    """`example_tests` holds the path and text of a test file to imitate, for each project."""
     cards = _contenders(sheet.cards, diffs)
     undecided, decided = _pairs(cards)
     pairs = undecided + decided
     budget = CallBudget(client, max_calls)
 
-    proposals = Proposals(budget, run, sheet.cards, reserve=2 * min(len(pairs), (max_calls + 2) // 4))
-    for example in example_tests if cards and issue.strip() else ():
-        proposals.seek(example[0], prompts.reproduction(issue, example))
-        if level := next((pair for pair in undecided if not proposals.separate(*pair)), None):
-            proposals.seek(
-                example[0], prompts.distinction(issue, example, diffs[level[0]], diffs[level[1]]), apart=level
-            )
-
-    sides = {card.label: (diffs[card.label], prompts.results(card, sheet.matrix, proposals.tests)) for card in cards}
+    sides = {card.label: (diffs[card.label], prompts.results(card, sheet.matrix)) for card in cards}
     comparisons = []
     asked = 0
     for first, second in pairs:
@@ -49,7 +37,7 @@ def consult(
         if comparison := compare(budget, issue, first, second, sides):
             comparisons.append(comparison)
 
-    problems = [*budget.problems(), *proposals.problems()]
+    problems = list(budget.problems())
     if asked < len(pairs) and not budget.gave_up:
         problems.append(f"`llm-max-calls` left {len(pairs) - asked:,} of {count(len(pairs), 'pair')} uncompared.")
     if long := {label for pair in pairs[:asked] for label in pair if len(diffs[label]) > prompts.MAX_DIFF}:
@@ -57,7 +45,6 @@ def consult(
     return ModelReview(
         model=client.model,
         comparisons=tuple(comparisons),
-        tests=tuple(proposals.tests),
         calls=budget.calls,
         tokens=budget.tokens,
         problems=tuple(problems),

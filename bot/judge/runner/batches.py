@@ -1,4 +1,4 @@
-"""Rivals' tests share one process where they cannot collide, and are told apart again by their tags."""
+"""Inputs for one version of the code share one start, and are told apart again by their tags."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,10 +7,11 @@ from dataclasses import replace
 from judge.types.runs import Run, RunSpec
 
 
-def batches(specs: Iterable[RunSpec]) -> list[list[RunSpec]]:
+def batches(specs: Iterable[RunSpec], connected: bool) -> list[list[RunSpec]]:
+    """`connected` says that tests have the network or services, which made-up inputs must not share."""
     groups: defaultdict[object, list[RunSpec]] = defaultdict(list)
     for spec in specs:
-        together = (spec.suite, spec.code_key, spec.batch, spec.command, spec.traced, spec.attempt, spec.made_up)
+        together = (spec.suite, spec.code_key, spec.batch, spec.command, spec.traced, spec.made_up and connected)
         groups[together if spec.batch else spec.key].append(spec)
     return list(groups.values())
 
@@ -18,22 +19,25 @@ def batches(specs: Iterable[RunSpec]) -> list[list[RunSpec]]:
 def joined(batch: Sequence[RunSpec]) -> RunSpec:
     if len(batch) == 1:
         return batch[0]
-    limits = [spec.timeout for spec in batch if spec.timeout]
+    # A repeat has the other order, so what one author's test leaves behind cannot fail another's twice.
+    ordered = sorted(batch, key=lambda spec: spec.tag, reverse=any(spec.attempt for spec in batch))
+    ordered.sort(key=lambda spec: spec.made_up)  # last, since they may spoil the files
     return replace(
-        batch[0],
-        overlay={path: blob for spec in batch for path, blob in spec.overlay.items()},
-        test_files=tuple(sorted(path for spec in batch for path in spec.test_files)),
+        ordered[0],
+        overlay={path: blob for spec in ordered for path, blob in spec.overlay.items()},
+        test_files=tuple(dict.fromkeys(path for spec in ordered for path in spec.test_files)),
         # A batch that needs longer is split, and then each part gets its own time.
-        timeout=max(limits, default=None),
+        timeout=max((spec.timeout for spec in batch if spec.timeout), default=None),
+        made_up=ordered[-1].made_up,
     )
 
 
 def share_of(run: Run, spec: RunSpec) -> Run | None:
     """One author's part of a batch's results; None if the batch died before it."""
     cases = tuple(case for case in run.cases or () if spec.tag in case.id)
+    records = {name: text for name, text in run.records.items() if spec.tag in name}
     if run.setup_failed:
         return run
-    if run.limit or not cases:
+    if run.limit or not (cases if spec.test_files else records):
         return None
-    records = {name: text for name, text in run.records.items() if spec.tag in name}
     return replace(run, cases=cases, records=records, log="")

@@ -86,8 +86,14 @@ class Secrets:
         return replace(step, log=self._tail(step.log) if step.reported else masked(step.log, self.found))
 
     def _masked_case(self, case: Case) -> Case:
-        name, message = without_tokens(case.name), case.message and masked(case.message, self.found + self.passed)
-        return case if (name, message) == (case.name, case.message) else replace(case, name=name, message=message)
+        hidden, name = self.found + self.passed, without_tokens(case.name)
+        if name == case.name and not case.message and not case.failures:
+            return case
+        failures = tuple(
+            replace(each, message=masked(each.message, hidden), subtest=masked(each.subtest, hidden))
+            for each in case.failures
+        )
+        return replace(case, name=name, message=masked(case.message, hidden), failures=failures)
 
 
 class Executor:
@@ -100,8 +106,10 @@ class Executor:
         secrets: Secrets,
         jobs: int,
         timeout: float,
+        connected: bool,
         progress: Callable[[str], None],
     ) -> None:
+        self._connected = connected
         self._workspaces, self._sandbox_for, self._cache = workspaces, sandbox_for, cache
         self._secrets, self._jobs, self._timeout, self._progress = secrets, jobs, timeout, progress
 
@@ -111,7 +119,8 @@ class Executor:
         for spec in (spec for spec in specs if spec.key in results):
             self._log(spec, "from the cache")
         # The longest first, so that the short ones fill the gaps.
-        together = sorted(batches(s for s in pending if not s.alone), key=lambda batch: _shortness(batch[0]))
+        together = batches((spec for spec in pending if not spec.alone), self._connected)
+        together.sort(key=lambda batch: _shortness(batch[0]))
         crowded = self._jobs > 1 and len(together) > 1
         unanswered = self._in_parallel(together, results, crowded)
         unanswered = self._in_parallel([[spec] for spec in unanswered if spec.batch], results, False) + [

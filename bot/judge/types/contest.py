@@ -138,6 +138,7 @@ class Snippet:
 
     code: str
     language: str = ""  # "python" or "javascript"; empty for the project's own
+    beside: str = ""  # a test file of the base, beside which its tests are put; by default one near the change
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,8 @@ from typing import Literal
 
 from judge.types.analysis import Finding
 from judge.types.contest import Origin, Subject
-from judge.types.differences import Source
 from judge.types.facts import Fact
+from judge.types.trials import Source
 
 SCHEMA_VERSION = 1
 DEFAULT_WEIGHTS = {"correctness": 40.0, "complexity": 20.0, "readability": 15.0, "edge_cases": 15.0, "security": 10.0}

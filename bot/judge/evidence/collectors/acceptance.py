@@ -1,27 +1,28 @@
 """The maintainer's acceptance tests. All must pass, and they replace the base tests that they rewrite."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from judge.errors import InputError
-from judge.evidence.base_files import Located, definitions_in, literals_in, locate
+from judge.evidence.base_files import Located, definitions_in, locate
 from judge.evidence.base_tests import still_running
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import about, breakdown, passed, skipped
 from judge.evidence.collectors.traces import traced_again
-from judge.evidence.context import Context, each_candidate
+from judge.evidence.context import Context, each_candidate, once
+from judge.evidence.repeats import NEW_TEST, Finding, Pair, repeated, unsteady_facts
 from judge.evidence.suites import covers
 from judge.languages import language_of, role_of
 from judge.prose import code, listing, name
 from judge.types.contest import FileChange, Role
-from judge.types.evidence import Counts, Observation, SharedTest
+from judge.types.evidence import Counts, Observation
 from judge.types.facts import Fact
-from judge.types.runs import Case, Outcome, Overlay, Run, RunSpec, digest
+from judge.types.runs import Case, Outcome, Overlay, Run, RunSpec
 
 
 @dataclass(frozen=True)
-class _Acceptance:
+class Acceptance:
     context: Context
 
     @cached_property
@@ -65,49 +66,65 @@ class _Acceptance:
 
 def superseded_tests(context: Context) -> frozenset[str]:
     """The base's tests that the acceptance tests rewrite or remove."""
-    tests = _Acceptance(context)
+    tests = Acceptance(context)
     before = {change.base_path: change.before for change in tests.changes if change.before != change.after}
     kept = {test.digest for path, blob in tests.files.items() for test in definitions_in(path, blob).values()}
     places = ((case, locate(case, before, before.get)) for case in (context.baseline.run.cases or () if before else ()))
     return frozenset(case.id for case, at in places if at and at.definition and at.definition.digest not in kept)
 
 
-def acceptance_tests(context: Context) -> Iterator[Observation]:
-    tests, runs = _Acceptance(context), context.runs
-    if not tests.changes:
-        return
-    if not tests.test_files:
+@dataclass(frozen=True)
+class Accepted:
+    """How one candidate fared."""
+
+    run: Run
+    expected: Sequence[Case]
+    unmet: Sequence[Case]
+    unsteady: Sequence[Fact] = ()
+
+    @property
+    def results(self) -> dict[str, Case]:
+        """A test that did not run has failed, and one that fails only now and then has a fact of its own."""
+        outcomes = ((case, Outcome.FAILED if case in self.unmet else Outcome.PASSED) for case in self.expected)
+        return {case.id: replace(self.run.by_id.get(case.id, case), outcome=outcome) for case, outcome in outcomes}
+
+
+@once
+def accepted(context: Context, candidate: CandidateFiles) -> Accepted:
+    tests, runs = Acceptance(context), context.runs
+    on_base, run = runs.need(tests.spec(None), tests.spec(candidate)), runs.need(tests.spec(candidate))
+    expected = tests.expected(on_base, run)
+    if breakdown(run):
+        return Accepted(run, expected, expected)
+
+    def failing(run: Run) -> set[str]:
+        return {case.id for case in expected if not passed(run.by_id.get(case.id))}
+
+    failures = dict.fromkeys(sorted(failing(run)), NEW_TEST)
+    results = repeated(runs, failures, failing, Pair(tests.spec(None), tests.spec(candidate)))
+    cases = [case for case in expected if case.id in results]
+    unmet = [case for case in cases if results[case.id].finding is Finding.BROKEN]
+    return Accepted(run, expected, unmet, unsteady_facts(cases, results))
+
+
+def acceptance(context: Context) -> Iterator[Observation]:
+    tests = Acceptance(context)
+    if tests.changes and not tests.test_files:
         paths = listing([code(path) for path in tests.files], 2)
         raise InputError(f"`acceptance` names {paths}, where there is no test. Name a test file or its folder.")
-    shared: dict[str, SharedTest] = {}
-
-    @each_candidate
-    def results(_: Context, candidate: CandidateFiles) -> Iterator[Fact | Counts]:
-        on_base, run = runs.need(tests.spec(None), tests.spec(candidate)), runs.need(tests.spec(candidate))
-        expected, broken = tests.expected(on_base, run), breakdown(run)
-        failing = [case for case in expected if not passed(run.by_id.get(case.id))]
-        unmet = expected if broken else runs.confirm(tests.spec(candidate), failing)
-        for case in expected:
-            shared.setdefault(case.id, _as_shared(tests, case, on_base)).passes[candidate.label] = case not in unmet
-        if broken or not expected:
-            yield broken or Fact("acceptance-not-run", log=run.log)
-            return
-        yield from about("fails-acceptance", unmet) + about("flaky", (case for case in failing if case not in unmet))
-        yield Counts(acceptance_passed=len(expected) - len(unmet))
-        fixed = (tests.place(c) for c in expected if c not in unmet and not passed(on_base.by_id.get(c.id)))
-        yield from traced_again(context, candidate, tests.files, fixed)
-
-    yield from results(replace(context, judged=tuple(still_running(context))))
-    yield from shared.values()
+    if tests.changes:
+        yield from _facts(replace(context, judged=tuple(still_running(context))))
 
 
-def _as_shared(tests: _Acceptance, case: Case, on_base: Run) -> SharedTest:
-    definition = place.definition if (place := tests.place(case)) else None
-    return SharedTest(
-        id=digest(tests.context.runs.suite.name, "acceptance", case.id)[:12],
-        name=case.name,
-        kind="acceptance",
-        on_base="passes" if passed(on_base.by_id.get(case.id)) else "fails",
-        passes={},
-        literals=literals_in(definition.assertions) | definition.strings if definition else frozenset(),
-    )
+@each_candidate
+def _facts(context: Context, candidate: CandidateFiles) -> Iterator[Fact | Counts]:
+    tests, found = Acceptance(context), accepted(context, candidate)
+    if (broken := breakdown(found.run)) or not found.expected:
+        yield broken or Fact("acceptance-not-run", log=found.run.log)
+        return
+    yield from about("fails-acceptance", found.unmet)
+    yield from found.unsteady
+    met, on_base = [case for case in found.expected if case not in found.unmet], context.runs.need(tests.spec(None))
+    yield Counts(acceptance_passed=len(met))
+    fixed = (tests.place(case) for case in met if not passed(on_base.by_id.get(case.id)))
+    yield from traced_again(context, candidate, tests.files, fixed)

@@ -10,16 +10,16 @@ from judge.evidence.base_tests import still_running
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import failed, passed
 from judge.evidence.context import Context
-from judge.evidence.new_tests import Group, new_tests
 from judge.evidence.patches import as_patch, merged, with_only
+from judge.evidence.rival_tests import RivalTests, rival_tests
 from judge.languages.protocol import Definition
 from judge.policy import POLICY
 from judge.prose import name
 from judge.types.contest import Blob
-from judge.types.differences import Difference
 from judge.types.evidence import Observation
 from judge.types.facts import Fact
 from judge.types.runs import Case, Run, written
+from judge.types.trials import Trial
 from judge.types.verdict import SpareTests
 
 _MOST_TESTS = 12
@@ -50,10 +50,14 @@ def spare_tests(context: Context) -> Iterator[Observation]:
             yield from filter(None, [found])
 
 
+def _trials(context: Context) -> list[Trial]:
+    return [each for each in context.observations if isinstance(each, Trial)]
+
+
 def _answered(context: Context, winner: CandidateFiles) -> Iterator[_Offer]:
-    for each in context.observations:
-        own = each.behaviours.get(winner.label) if isinstance(each, Difference) else None
-        if isinstance(each, Difference) and own and own.files and (each.author, own.kind) != (winner.label, "passes"):
+    for trial in _trials(context):
+        own = trial.behaviours.get(winner.label)
+        if own and own.files and not (winner.label in trial.authors and own.kind == "passes"):
             yield _Offer("", own.files)
 
 
@@ -63,9 +67,8 @@ def _rivals(context: Context, winner: CandidateFiles) -> Iterator[_Offer]:
     answered = [each for offer in _answered(context, winner) for item in offer.files.items() for each in _tests(*item)]
     known = [*winner.kept_tests, *answered]
     room = _MOST_TESTS
-    for group in new_tests(context):
-        author = group[0][0].author if group else ""
-        if author and author != winner.label and author not in distrusted:
+    for group in rival_tests(context):
+        if group.author is not winner and group.author.label not in distrusted:
             chosen = list(_useful(context, group, winner, known))[:room]
             room -= len(chosen)
             if chosen:
@@ -78,12 +81,14 @@ def _tests(path: str, text: str) -> Sequence[Definition]:
 
 
 def _useful(
-    context: Context, group: Group, winner: CandidateFiles, known: Sequence[Definition]
+    context: Context, group: RivalTests, winner: CandidateFiles, known: Sequence[Definition]
 ) -> Iterator[tuple[str, Definition]]:
     """The tests that pass on the winner, are in a test folder of the base, and assert something that no other does."""
     folders = {posixpath.dirname(path) for path in context.base.test_paths}
-    failing = {test.definition for test, shared in group if not shared or not shared.passes.get(winner.label)}
-    for path, definition in dict.fromkeys((test.path, test.definition) for test, _ in group):
+    own = ((trial, trial.behaviours.get(winner.label)) for trial in _trials(context))
+    passing = {trial.id for trial, each in own if each and each.as_wanted and group.author.label in trial.authors}
+    failing = {test.definition for test in group.written if test.id not in passing}
+    for path, definition in dict.fromkeys((test.path, test.definition) for test in group.written):
         if definition and definition not in failing and posixpath.dirname(path) in folders:
             # The same assertions with the same strings around them are a repeat, however they are laid out.
             alike = [each for each in known if definition.strings <= each.strings]
@@ -92,11 +97,12 @@ def _useful(
 
 
 def _offer(
-    context: Context, group: Group, chosen: Sequence[tuple[str, Definition]], known: Sequence[Definition]
+    context: Context, group: RivalTests, chosen: Sequence[tuple[str, Definition]], known: Sequence[Definition]
 ) -> _Offer:
-    first, taken = group[0][0], {each.name for each in known}
-    files = {path: blob.text for path, blob in first.support.items() if blob and blob.is_text}
-    for path, text in {test.path: test.text for test, _ in group if test.path in dict(chosen)}.items():
+    author, taken = group.author, {each.name for each in known}
+    helpers = {path: blob for path, blob in author.tests.items() if path not in author.test_files}
+    files = {path: blob.text for path, blob in helpers.items() if blob and blob.is_text}
+    for path, text in {test.path: test.text for test in group.written if test.path in dict(chosen)}.items():
         before = context.base.read(path)
         own = [definition for place, definition in chosen if place == path]
         text = with_only(path, _text(before), text, tuple(definition.name for definition in own))
@@ -106,7 +112,7 @@ def _offer(
             lines[at] = lines[at].replace(title, f"{title}_{sum(each.name.startswith(clash) for each in known) + 1}", 1)
             text = "\n".join(lines)
         files[path] = text
-    return _Offer(first.author, files)
+    return _Offer(author.label, files)
 
 
 def _with_offers(context: Context, offers: Sequence[_Offer], files: Mapping[str, Blob | None]) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""The issue's own examples, run on the base and on each candidate."""
+"""Finding the examples in an issue."""

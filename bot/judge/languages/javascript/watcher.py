@@ -10,17 +10,19 @@ from dataclasses import dataclass, replace
 
 from ast_grep_py import SgNode
 
+from judge.answers import question_id
 from judge.languages.javascript import syntax
 from judge.languages.trees import edited, field, line_of, of_kind, parts, span
 from judge.languages.watching import Edit, Input, Literal, Sighting, other_literals
-from judge.types.differences import Behaviour
-from judge.types.runs import Outcome, Run
+from judge.types.runs import Run
+from judge.types.trials import Behaviour
 
 _TWO_SIDED = re.compile(r"(?:\w+\.)*(?:is|same|(?:deep|strict|deepStrict)?[eE]quals?)")
 _EXPECT = re.compile(r"expect\(.*\)\.(?:toBe|toEqual|toStrictEqual|to\.(?:deep\.)?(?:equal|eql))", re.DOTALL)
-_REPORT = re.compile(r"judge-(saw|raised) (\d+) (.*)")
+_REPORT = re.compile(r"judge-(?:saw|raised at (\S*)) (-?\d+) (.*)")
 _ID = re.compile(r"_([0-9a-f]{5}[a-z])$")
 _END = " judge-end"  # a report cuts long messages
+_PLACE = r"Object(/([^\/\s(]+\.[cm]?[jt]sx?:\d+):\d/.exec(Object(e).stack))[1]"  # a file's name, and a line
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class _Site:
     expected: SgNode
 
 
-def _site(statement: SgNode) -> _Site | None:
+def site_of(statement: SgNode) -> _Site | None:
     call = next(iter(parts(statement)), None) if statement.kind() == "expression_statement" else None
     arguments = parts(call.field("arguments")) if call else []
     if call and _TWO_SIDED.fullmatch(field(call, "function")) and arguments[1:]:
@@ -74,7 +76,7 @@ def _test(path: str, text: str, name: str) -> _Test | None:
     parent = node.parent() if node else None
     if not node or not block or not parent or parent.kind() != "expression_statement":
         return None
-    return _Test(text, node, block, list(filter(None, map(_site, parts(block)))))
+    return _Test(text, node, block, list(filter(None, map(site_of, parts(block)))))
 
 
 def varied(node: SgNode, values: Sequence[Literal]) -> list[tuple[int, Edit]]:
@@ -88,41 +90,57 @@ def varied(node: SgNode, values: Sequence[Literal]) -> list[tuple[int, Edit]]:
     ]
 
 
-def variations(path: str, text: str, test: str, values: Sequence[Literal]) -> list[tuple[int, Edit, str]]:
+def as_typed(edit: Edit) -> Edit:
+    """Every number is read as a float, and nobody writes `4.0`. An input's id comes from the longer form."""
+    return edit[0], edit[1], edit[2].removesuffix(".0")
+
+
+def variations(path: str, text: str, test: str, values: Sequence[Literal]) -> list[Input]:
     found = _test(path, text, test)
     if found is None:
         return []
     ranked = [(rank, at, edit) for at, site in enumerate(found.sites) for rank, edit in varied(site.subject, values)]
-    return [(at, edit, found.source(found.sites[at].subject, [edit])) for _, at, edit in sorted(ranked)]
+    codes = ((at, edit, found.source(found.sites[at].subject, [edit])) for _, at, edit in sorted(ranked))
+    return [
+        Input(question_id(code), test, "value", at, as_typed(edit), same_type=edit[2] != "null")
+        for at, edit, code in codes
+    ]
 
 
 def _showing(at: int, subject: str, unless: str = "") -> str:
     """`unless` is a value that it lets pass."""
     shown = "String(JSON.stringify(judgeSeen))"
     return (
-        f'let judgeSeen; try {{ judgeSeen = {subject}; }} catch (e) {{ throw new Error("judge-raised {at} " + e); }} '
+        f"let judgeSeen; try {{ judgeSeen = {subject}; }} "
+        + f'catch (e) {{ throw new Error("judge-raised at " + {_PLACE} + " {at} " + e); }} '
         + (f"if ({shown} !== String(JSON.stringify({unless}))) " if unless else "")
         + f'throw new Error("judge-saw {at} " + {shown} + "{_END}");'
     )
 
 
-def watched(path: str, text: str, inputs: Sequence[Input], tag: str) -> str:
-    copies = []
-    for input in inputs:
-        if (test := _test(path, text, input.test)) is None:
-            continue
-        if input.site is not None and input.edit:
-            subject = test.source(test.sites[input.site].subject, [input.edit])
-            edits = test.cut_down(input.site, _showing(input.site, subject), varied=True)
-        else:
-            edits = []
-            for at, site in enumerate(test.sites):
-                check = test.source(site.statement, [(*span(site.subject), "judgeSeen")])
-                edits += [
-                    (*span(site.statement), f"{{ {_showing(at, site.subject.text(), site.expected.text())} {check} }}")
-                ]
-        copies.append(test.copy(f"_{input.id}", edits))
-    return edited(text, copies)
+def _edits(test: _Test, input: Input) -> list[Edit]:
+    if input.edit:
+        subject = test.source(test.sites[input.site].subject, [input.edit])
+        return test.cut_down(input.site, _showing(input.site, subject), varied=True)
+    if input.shows == "output":
+        (start, end), call = span(test.block), "await (async () => " if "await" in test.block.text() else "(() => "
+        keep = 'let judgeLog = ""; console.log = (...all) => { judgeLog += " " + all.join(" "); };'
+        return [(start, end, f"{{ {keep} {_showing(-1, f'{call}{test.block.text()})() ?? judgeLog.trim()')} }}")]
+    edits = []
+    for at, site in enumerate(test.sites):
+        check = test.source(site.statement, [(*span(site.subject), "judgeSeen")])
+        edits.append(
+            (*span(site.statement), f"{{ {_showing(at, site.subject.text(), site.expected.text())} {check} }}")
+        )
+    return edits
+
+
+def watched(path: str, text: str, inputs: Sequence[Input], tag: str) -> tuple[str, list[str]]:
+    """A copy compares values in its own way, so whether a test passes is left to the original."""
+    tests = {each: test for each in inputs if each.shows != "reach" and (test := _test(path, text, each.test))}
+    copies = [test.copy(f"_{each.id}", _edits(test, each)) for each, test in tests.items()]
+    originals = [each.test for each in inputs if each.shows == "failure"]
+    return edited(text, copies), [*originals, *(f"{each.test}_{each.id}" for each in tests)]
 
 
 def sightings(run: Run, tag: str) -> dict[tuple[str, str], Sighting]:
@@ -130,11 +148,10 @@ def sightings(run: Run, tag: str) -> dict[tuple[str, str], Sighting]:
     for case in run.cases or ():
         id, report = _ID.search(case.name) if tag in case.id else None, _REPORT.search(case.message)
         if id and report:
-            raised, text = report[1] == "raised", report[3].removesuffix(_END)
-            behaviour = Behaviour(kind="raises" if raised else "value", text=text)
+            place, text = report[1] or "", report[3].removesuffix(_END)
+            behaviour = Behaviour(kind="raises" if place else "value", text=text, on_purpose=tag in place)
+            behaviour = replace(behaviour, place=place) if ":" in place and tag not in place else behaviour
             found[id[1], ""] = Sighting(behaviour, int(report[2]), is_literal=report[3].endswith(_END))
-        elif id and case.outcome is Outcome.PASSED:
-            found[id[1], ""] = Sighting(Behaviour(kind="passes"))
     return found
 
 

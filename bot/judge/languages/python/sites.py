@@ -14,7 +14,7 @@ from judge.languages.trees import edited
 from judge.languages.watching import Edit
 
 _EQUAL = re.compile(r"assert(?:List|Dict|Tuple|Set|Sequence|MultiLine)?Equals?|assertIs")
-_UNARY = frozenset({"assertTrue", "assertFalse", "assertIsNone", "assertIsNotNone", "assertIsInstance"})
+_ABOUT_THE_FIRST = re.compile(r"assert(?:True|False|Is\w+|(?:Not|Almost|Count)Equal|Less\w*|Greater\w*|Regex)")
 
 
 def is_assertion(node: ast.stmt) -> bool:
@@ -36,7 +36,7 @@ def compared(node: ast.stmt) -> tuple[ast.expr, ast.expr] | None:
             return None
     if isinstance(first, ast.Starred) or isinstance(second, ast.Starred):
         return None
-    swapped = _is_fixed(first) or last_name(first).startswith("expected")
+    swapped = _is_fixed(first) or last_name(first).startswith(("expected", "want"))
     return (second, first) if swapped else (first, second)
 
 
@@ -49,7 +49,11 @@ def subject_of(node: ast.stmt) -> ast.expr | None:
             return subject
         case ast.Assert(ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Call() as subject])):
             return subject
-        case ast.Expr(ast.Call(_, [ast.Call() as subject, *_]) as call) if last_name(call) in _UNARY:
+        case ast.Assert(ast.Compare(ast.Call() as subject, [_], _)):
+            return subject
+        case ast.Expr(ast.Call(ast.Attribute(_, "assertIn" | "assertNotIn"), [_, ast.Call() as subject, *_])):
+            return subject
+        case ast.Expr(ast.Call(_, [ast.Call() as subject, *_]) as call) if _ABOUT_THE_FIRST.fullmatch(last_name(call)):
             return subject
         case ast.With(_, [ast.Expr(ast.Call() as subject)]) if is_assertion(node) and not is_assertion(node.body[0]):
             return subject
@@ -66,6 +70,21 @@ def _flat(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
 
 
+def inside(site: ast.stmt) -> list[ast.stmt]:
+    """The statements of a loop over cases; any other statement by itself."""
+    return list(_flat(site.body)) if isinstance(site, ast.For) else [site]
+
+
+def check_in(site: ast.stmt) -> ast.stmt:
+    """The assertion that a varied input is about."""
+    return next((each for each in inside(site) if subject_of(each)), site)
+
+
+def names_in(node: ast.AST) -> set[str]:
+    words = (getattr(part, "id", None) or getattr(part, "attr", "") for part in ast.walk(node))
+    return set(words) - {"", "self"}
+
+
 @dataclass(frozen=True)
 class Body:
     module: Module
@@ -76,6 +95,25 @@ class Body:
     @cached_property
     def sites(self) -> list[ast.stmt]:
         return list(_flat(self.function.body))
+
+    @cached_property
+    def parameters(self) -> list[ast.Call]:
+        calls = (each for each in self.function.decorator_list if isinstance(each, ast.Call))
+        return [call for call in calls if last_name(call) == "parametrize" and call.args[1:]]
+
+    def before(self, site: int, statement: ast.stmt) -> list[ast.stmt]:
+        """What runs before a statement of that site."""
+        return [*self.sites[:site], *(each for each in inside(self.sites[site]) if each.lineno < statement.lineno)]
+
+    def feeding(self, site: int, statement: ast.stmt, subject: ast.AST) -> list[ast.stmt]:
+        """The calls and assignments that lead up to `subject`, the nearest first. No expected value is among them."""
+        needed, found = names_in(subject), []
+        for each in reversed(self.before(site, statement)):
+            assigns = isinstance(each, ast.Assign) and any(names_in(target) & needed for target in each.targets)
+            if assigns or (isinstance(each, ast.Expr) and not is_assertion(each)):
+                found.append(each)
+                needed |= names_in(each)
+        return found
 
     def span(self, node: ast.expr | ast.stmt) -> tuple[int, int]:
         def offset(line: int, column: int) -> int:
@@ -92,8 +130,8 @@ class Body:
 
     def source(self, span: tuple[int, int], edits: Iterable[Edit] = ()) -> str:
         start, end = span
-        inside = [(a - start, b - start, new) for a, b, new in edits if start <= a and b <= end]
-        return edited(self.text[start:end], inside)
+        within = [(a - start, b - start, new) for a, b, new in edits if start <= a and b <= end]
+        return edited(self.text[start:end], within)
 
     def copy(self, suffix: str, last: ast.stmt, edits: Iterable[Edit]) -> str:
         """The test under a new name, as far as `last`."""
@@ -120,4 +158,5 @@ def _bodies(text: str) -> dict[str, Body]:
 def body_of(text: str, test: str) -> Body | None:
     """None unless each statement has its lines to itself."""
     body = _bodies(text).get(test)
-    return body if body and body.sites and not any(body.indent(site).strip() for site in body.sites) else None
+    statements = [each for site in (body.sites if body else ()) for each in (site, *inside(site))]
+    return body if body and statements and not any(body.indent(each).strip() for each in statements) else None

@@ -1,154 +1,96 @@
-"""Copies of Python tests that record what they see, try other literals, or insist on one outcome."""
+"""Python tests made to record what they see, or to insist on one outcome."""
 
 import ast
 import builtins
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from textwrap import indent
 
-import msgspec
-
 from judge.languages.python.assertions import checks
-from judge.languages.python.sites import Body, body_of, compared, is_assertion, subject_of
+from judge.languages.python.sites import Body, body_of, check_in, compared, inside, is_assertion, subject_of
 from judge.languages.python.syntax import children, first_line, is_comment, last_name, render
+from judge.languages.python.variations import variations as variations
 from judge.languages.trees import edited
-from judge.languages.watching import Edit, Input, Literal, Sighting, other_literals
-from judge.types.differences import Behaviour
-from judge.types.runs import Run
+from judge.languages.watching import Edit, Input, Sighting, recorded
+from judge.types.trials import Behaviour
 
 _RECORDER = "_judge_recorder"
-_STATEMENTS_BACK = 3  # how much of the set-up before an assertion is varied
-
-
-class _Record(msgspec.Struct):
-    id: str
-    row: str
-    site: int
-    type: str = ""
-    failed: str | None = None
-    raised: str | None = None
-    value: str | None = None
-    wanted: str = ""
-    is_literal: bool = False
-    place: str = ""
-    deliberate: bool = False
-    arguments: dict[str, str] = {}
-
-
-def varied(node: ast.AST, values: Sequence[Literal]) -> Iterator[tuple[int, ast.expr, str]]:
-    """Each literal in `node` with a replacement, and how far down the list of replacements that one is."""
-    formats = {part for each in ast.walk(node) if isinstance(each, ast.JoinedStr) for part in ast.walk(each)}
-    for part in ast.walk(node):
-        if part in formats:
-            continue
-        if isinstance(part, ast.Constant) and isinstance(part.value, str | int | float):
-            yield from ((rank, part, repr(new)) for rank, new in enumerate(other_literals(part.value, values)))
-        elif isinstance(part, ast.List) and part.elts and isinstance(part.ctx, ast.Load):
-            yield from ((0, part, "[]"), (2, part, f"[{render(part.elts[0])}, {render(part)[1:]}"))
-        elif isinstance(part, ast.Dict) and part.keys:
-            yield 1, part, "{}"
-
-
-def variations(path: str, text: str, test: str, values: Sequence[Literal]) -> list[tuple[int, Edit, str]]:
-    body = body_of(text, test)
-    if body is None or _parameters(body):
-        return []
-    found = []
-    for site, statement in enumerate(body.sites):
-        subject = subject_of(statement)
-        if subject is None or re.search(r"\._[a-z]|^_|exception|excinfo", render(subject)):
-            continue  # private results and the wording of errors are nobody's promise
-        setup = [each for each in body.sites[:site] if not is_assertion(each)]
-        context = "\n".join(map(render, setup))
-        nodes: list[ast.expr | ast.stmt] = [subject, *reversed(setup[-_STATEMENTS_BACK:])]
-        for distance, node in enumerate(nodes):
-            for rank, literal, new in varied(node, values):
-                edit = (*body.span(literal), new)
-                code = f"{context}\n{body.source(body.span(node), [edit])}\n{render(subject)}"
-                found.append((rank + 2 * distance, site, edit, code))
-    return [(site, edit, code) for _, site, edit, code in sorted(found, key=lambda each: (each[0], -each[1]))]
-
-
-def _parameters(body: Body) -> list[ast.expr]:
-    return [each for each in body.function.decorator_list if last_name(each) == "parametrize"]
-
-
-def _without_subtests(body: Body, statement: ast.stmt) -> list[Edit]:
-    """A subtest keeps its failure to itself."""
-    calls = (part for part in ast.walk(statement) if isinstance(part, ast.Call) and last_name(part) == "subTest")
-    return [(*body.span(call), '__import__("contextlib").nullcontext()') for call in calls]
-
-
-def _cut_down(body: Body, input: Input, last: int) -> list[Edit]:
-    """For a varied input: its new literal, and none of the assertions before it."""
-    if input.edit is None:
-        return []
-    dropped = (each for each in body.sites[:last] if is_assertion(each))
-    top = body.function.body
-    return [input.edit, *((*body.lines(s), "" if s in top else f"{body.indent(s)}pass\n") for s in dropped)]
-
-
-def _watched_copy(body: Body, input: Input, tag: str) -> str:
-    last = len(body.sites) - 1 if input.site is None else input.site
-    edits = [*_cut_down(body, input, last), *_without_subtests(body, body.function)]
-    rewritten = []
-    for site, statement in enumerate(body.sites[: last + 1]):
-        own, margin = [*edits], body.indent(statement)
-        if input.site is None and (sides := compared(statement)):
-            for node, end in zip(sides, ("))", '), "wanted")'), strict=True):
-                start, stop = body.span(node)
-                own += [(start, stop, f"{_RECORDER}.see(({body.source((start, stop))}{end}")]
-        code = body.source(body.lines(statement), own)
-        if site == input.site and (subject := subject_of(statement)):
-            code = f"{margin}{_RECORDER}.see(({body.source(body.span(subject), own)}))\n"
-        rewritten.append((*body.lines(statement), f"{margin}{_RECORDER}.at({site})\n{code}"))
-    between = [edit for edit in edits if not any(start <= edit[0] < end for start, end, _ in rewritten)]
-    definition, margin = body.starts[body.function.lineno - 1], body.indent(body.function)
-    decorator = f"{margin}@{_RECORDER}.watched({input.id!r}, {tag!r}, {input.edit is not None})\n"
-    return body.copy(f"_{input.id}", body.sites[last], [(definition, definition, decorator), *rewritten, *between])
+sightings = recorded
 
 
 @cache
-def _recorder() -> str:
-    source = files(__package__).joinpath("value_recorder.py").read_text(encoding="utf-8")
-    return f"{_RECORDER} = __import__('types').ModuleType({_RECORDER!r})\nexec({source!r}, vars({_RECORDER}))\n"
+def recorder_source() -> str:
+    return files(__package__).joinpath("value_recorder.py").read_text(encoding="utf-8")
 
 
-def watched(path: str, text: str, inputs: Sequence[Input], tag: str) -> str:
-    bodies = [(body, input) for input in inputs if (body := body_of(text, input.test))]
+def _around(span: tuple[int, int], opening: str, closing: str) -> list[Edit]:
+    return [(span[0], span[0], opening), (span[1], span[1], closing)]
+
+
+def _line_before(body: Body, statement: ast.stmt, code: str) -> Edit:
+    start = body.lines(statement)[0]
+    return start, start, f"{body.indent(statement)}{code}\n"
+
+
+def _showing_failure(body: Body) -> Iterator[Edit]:
+    for site, statement in enumerate(body.sites):
+        yield _line_before(body, statement, f"{_RECORDER}.at({site})")
+        for side, role in zip(compared(statement) or (), ("value", "wanted"), strict=False):
+            yield from _around(body.span(side), f"{_RECORDER}.see((", f"), {role!r})")
+
+
+def _showing_values(body: Body, inputs: Sequence[Input]) -> Iterator[Edit]:
+    """Each assertion gives way to a line that ends the test with its subject, if the input is about it."""
+    spans = sorted({each.edit[:2] for each in inputs if each.edit}, key=lambda span: (span[0], -span[1]))
+    picks = [edit for span in spans for edit in _around(span, f"{_RECORDER}.pick({span}, (", "))")]
+    yield from picks
+    for site, statement in enumerate(body.sites):
+        is_tried, check = any(each.site == site for each in inputs), check_in(statement)
+        if not is_assertion(statement) or (is_tried and check is not statement):
+            yield _line_before(body, statement, f"_judge_here = {_RECORDER}.at({site})")
+        subject = subject_of(check) if is_tried else None
+        here = f"{_RECORDER}.at({site})" if check is statement else "_judge_here"
+        for each in filter(is_assertion, inside(statement) if is_tried else [statement]):
+            code = "pass"
+            if subject and each is check:
+                code = f"if {here}: return {_RECORDER}.see(({body.source(body.span(subject), picks)}))"
+            yield (*body.lines(each), f"{body.indent(each)}{code}\n")
+
+
+def _watching(body: Body, inputs: Sequence[Input], tag: str) -> Iterator[Edit]:
+    shows = inputs[0].shows
+    requests = [
+        {"id": each.id, "shows": shows, "edit": each.edit, "row": () if each.edit else each.arguments}
+        | ({"site": each.site} if shows == "value" else {})
+        for each in inputs
+    ]
+    definition = body.starts[body.function.lineno - 1]
+    yield definition, definition, f"{body.indent(body.function)}@{_RECORDER}.watched({tag!r}, {requests!r})\n"
+    yield from _showing_values(body, inputs) if shows == "value" else _showing_failure(body)
+    for call in body.parameters if shows != "failure" else ():
+        if not call.keywords:  # the other rows would only be set up and torn down
+            yield from _around(body.span(call.args[1]), "[*(", ")][:1]")
+
+
+def watched(path: str, text: str, inputs: Sequence[Input], tag: str) -> tuple[str, list[str]]:
+    by_test = defaultdict(list)
+    for each in inputs:
+        by_test[each.test].append(each)
+    bodies = {name: body for name in by_test if (body := body_of(text, name))}
+    names = [name for name, own in by_test.items() if name in bodies or own[0].shows == "failure"]
     if not bodies:
-        return text
-    first = bodies[0][0]
+        return text, names
+    first = next(iter(bodies.values()))
     code = (n for n in first.module.tree.body if not is_comment(n) and getattr(n, "module", "") != "__future__")
     top = first.starts[first_line(next(code)) - 1]
-    copies = [body.beside(_watched_copy(body, input, tag)) for body, input in bodies]
-    return edited(first.text, [(top, top, _recorder()), *copies])
-
-
-def sightings(run: Run, tag: str) -> dict[tuple[str, str], Sighting]:
-    found = {}
-    for line in run.records.get(f"watch{tag}.jsonl", "").splitlines():
-        try:
-            record = msgspec.json.decode(line, type=_Record)
-        except msgspec.DecodeError:  # it shares a process with a candidate
-            continue
-        found[record.id, record.row] = Sighting(_behaviour(record), record.site, record.is_literal, record.arguments)
-    return found
-
-
-def _behaviour(record: _Record) -> Behaviour:
-    if record.raised is not None:
-        text = f"{record.type}: {record.raised}".removesuffix(": ")
-        return Behaviour(kind="raises", text=text, place=record.place, deliberate=record.deliberate or not record.place)
-    # Where two values look alike and are not equal, showing one would not say what went wrong.
-    if record.value is not None and record.value != record.wanted:
-        return Behaviour(kind="value", text=record.value, expected=record.wanted)
-    if record.failed is not None:
-        return Behaviour(kind="fails", text=f"{record.type}: {record.failed}".removesuffix(": "))
-    return Behaviour(kind="passes")
+    module = f"__import__('sys').modules.setdefault({_RECORDER!r}, __import__('types').ModuleType({_RECORDER!r}))"
+    loading = f"{_RECORDER} = {module}\nhasattr({_RECORDER}, 'at') or exec({recorder_source()!r}, vars({_RECORDER}))\n"
+    edits = [edit for name, body in bodies.items() for edit in _watching(body, by_test[name], tag)]
+    return edited(first.text, [(top, top, loading), *edits]), names
 
 
 class _Inlined(ast.NodeTransformer):
@@ -156,38 +98,51 @@ class _Inlined(ast.NodeTransformer):
         self.values = values
 
     def visit_Name(self, node: ast.Name) -> ast.Name:
-        return ast.Name(self.values.get(node.id, node.id))
+        return ast.Name(self.values.get(node.id, node.id) if isinstance(node.ctx, ast.Load) else node.id)
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        """The literal in `-1` is `1`, so varying it leaves a sign too many."""
+        match node:
+            case ast.UnaryOp(ast.USub(), ast.UnaryOp(ast.USub(), plain) | (ast.Constant(0) as plain)):
+                return plain
+        return self.generic_visit(node)
 
 
 def described(path: str, text: str, input: Input, sighting: Sighting) -> Behaviour:
-    body, site = body_of(text, input.test), sighting.site if input.site is None else input.site
-    if body is None or not 0 <= site < len(body.sites):
-        return sighting.behaviour
-    statement, edits = body.sites[site], [input.edit] if input.edit else []
-    sides = compared(statement)
-    shows_value = input.edit or sighting.behaviour.kind != "fails"
-    subject = subject_of(statement) if shows_value else None
+    body, is_varied, seen = body_of(text, input.test), input.shows == "value", sighting.behaviour
+    site = input.site if is_varied else sighting.site
+    if body is None or not 0 <= site < len(body.sites) or (input.shows == "output" and seen.kind == "value"):
+        return seen
+    statement = check_in(body.sites[site]) if is_varied else body.sites[site]
+    arguments = sighting.arguments | dict(input.arguments)
 
     def written(node: ast.expr | ast.stmt) -> str:
-        source = body.source(body.span(node), edits)
-        return " ".join(source.split()) if isinstance(node, ast.stmt) else render(ast.parse(f"({source})").body[0])
+        source = body.source(body.span(node), [input.edit] if input.edit else [])
+        if isinstance(node, ast.expr | ast.Expr | ast.Assign | ast.Assert):
+            tree = ast.parse(f"({source})", mode="eval") if isinstance(node, ast.expr) else ast.parse(source)
+            return render(_Inlined(arguments).visit(tree))
+        assertions = [text for helper, text in checks([node]) if not helper]
+        return assertions[0] if assertions and not isinstance(node, ast.With) else " ".join(source.split())
 
+    subject = subject_of(statement) if is_varied or seen.kind != "fails" else None
+    parts = _telling(body, site, statement, subject, input) if subject else [statement]
+    sides = compared(statement) if subject and not is_varied else None
+    expected = seen.expected or (written(sides[1]) if sides else "")
+    return replace(seen, subject="; ".join(map(written, parts)), expected=expected, line=statement.lineno)
+
+
+def _telling(body: Body, site: int, statement: ast.stmt, subject: ast.expr, input: Input) -> list[ast.expr | ast.stmt]:
+    """The subject, after the statement that a reader needs: the one that was varied, or else the last call."""
+    feeding, node = body.feeding(site, statement, subject), subject
     # `parse("1h")` says more than `result`.
-    assigned = [s for s in body.sites[:site] if isinstance(s, ast.Assign) and isinstance(s.targets[0], ast.Name)]
-    origins = {render(each.targets[0]): each.value for each in assigned}
-    node = origins.get(render(subject), subject) if subject else statement
-    shown = written(node)
-    if isinstance(node, ast.For | ast.While | ast.Try):
-        shown = next((text for helper, text in checks([node]) if not helper), shown)
-    if subject and sighting.arguments:
-        shown = render(_Inlined(sighting.arguments).visit(ast.parse(shown)))
-    if input.edit and not body.span(node)[0] <= input.edit[0] < body.span(node)[1]:
-        changed = next(s for s in body.sites if body.span(s)[0] <= input.edit[0] < body.span(s)[1])
-        shown = f"{written(changed)}; {shown}"
-    expected = sighting.behaviour.expected
-    if sides and subject and not expected and not input.edit:
-        expected = sighting.arguments.get(written(sides[1]), written(sides[1]))
-    return replace(sighting.behaviour, subject=shown, expected=expected, line=statement.lineno)
+    if feeding and isinstance(last := feeding[0], ast.Assign) and render(last.targets[0]) == render(subject):
+        feeding, node = feeding[1:], last.value
+    if input.edit and not input.arguments:
+        lead = [each for each in feeding if body.span(each)[0] <= input.edit[0] < body.span(each)[1]]
+    else:
+        has_call = any(isinstance(part, ast.Call) and (part.args or part.keywords) for part in ast.walk(node))
+        lead = [] if has_call else feeding[:1]
+    return [*lead, node]
 
 
 def expecting(subject: str, sighting: Sighting, in_class: bool) -> str:
@@ -215,13 +170,29 @@ def raising(statement: str, error: str, in_class: bool) -> str:
     return f"{opening} as caught:\n{indent(statement, '    ')}\nassert {caught} == {error!r}"
 
 
+def _without_subtests(body: Body, statement: ast.stmt) -> list[Edit]:
+    """A subtest keeps its failure to itself."""
+    calls = (part for part in ast.walk(statement) if isinstance(part, ast.Call) and last_name(part) == "subTest")
+    return [(*body.span(call), '__import__("contextlib").nullcontext()') for call in calls]
+
+
+def _cut_down(body: Body, input: Input, site: int, last: ast.stmt) -> list[Edit]:
+    """For a varied input: its new literal, and none of the assertions before it."""
+    dropped = filter(is_assertion, body.before(site, last)) if input.shows == "value" else ()
+    edits = [(*body.lines(s), "" if s in body.function.body else f"{body.indent(s)}pass\n") for s in dropped]
+    return [input.edit, *edits] if input.edit else edits
+
+
 def pinned(path: str, text: str, input: Input, sighting: Sighting, suffix: str) -> str | None:
     body, seen = body_of(text, input.test), sighting.behaviour
     if body is None or not 0 <= sighting.site < len(body.sites) or (bound := _one_row(body, sighting)) is None:
         return None
+    if seen.kind == "value" and (input.shows == "output" or not sighting.is_exact):
+        return None
     statement, in_class = body.sites[sighting.site], "self.assert" in body.source(body.lines(body.function))
-    edits = [*_cut_down(body, input, sighting.site), *_without_subtests(body, statement)]
-    subject = subject_of(statement) if input.edit or seen.kind == "value" else None
+    statement = check_in(statement) if sighting.site == input.site else statement
+    edits = [*_cut_down(body, input, sighting.site, statement), *_without_subtests(body, statement)]
+    subject = subject_of(statement) if input.shows == "value" or seen.kind == "value" else None
     margin = body.indent(statement)
     if subject:
         code = body.source(body.span(subject), edits)
@@ -240,7 +211,7 @@ def pinned(path: str, text: str, input: Input, sighting: Sighting, suffix: str) 
 
 def _one_row(body: Body, sighting: Sighting) -> list[Edit] | None:
     """Makes a plain test of the row of a parametrised one that was seen; None if that row cannot be written down."""
-    calls = [call for call in _parameters(body) if isinstance(call, ast.Call) and call.args]
+    calls = body.parameters
     names = [word for call in calls for word in re.findall(r"\w+", render(call.args[0]))]
     if not set(names) <= sighting.arguments.keys() or (sighting.arguments and not names):
         return None

@@ -1,4 +1,4 @@
-"""Runs an issue's statements inside the sandbox, on the project's own Python, and records each outcome.
+"""Runs statements inside the sandbox, on the project's own Python, and records each outcome.
 
 Never imported by the judge. It keeps to the standard library and to syntax that Python 3.7 has.
 """
@@ -7,19 +7,20 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import importlib
 import io
 import json
-import os
 import re
 import signal
 import sys
-import traceback
 import warnings
 from pathlib import Path
 from typing import Any
 
-SECONDS_A_STEP, SECONDS_IF_VARIED = 10, 2
+import judge_values as values  # type: ignore[import-not-found]
+
+SECONDS_A_STEP = 10
 MOST_MISSING_NAMES = 12
 MOST_HOMES_TRIED = 3
 
@@ -71,41 +72,35 @@ class Names:
         return module
 
 
-def execute(source: str, scope: dict[str, Any]) -> str:
-    output = io.StringIO()
-    body = ast.parse(source).body
+def execute(step: dict[str, Any], scope: dict[str, Any]) -> Any:
+    output, value = io.StringIO(), None
+    tree = ast.parse(step["code"], "<input>")
     with contextlib.redirect_stdout(output):
-        if len(body) == 1 and isinstance(body[0], ast.Expr):
-            value = eval(compile(ast.Expression(body[0].value), "<issue>", "eval"), scope)
-            if value is not None:
-                return repr(value)  # what it prints on the way, such as a debug line, is not its result
+        if len(tree.body) == 1 and isinstance(tree.body[0], ast.Expr):
+            value = eval(compile(ast.Expression(tree.body[0].value), "<input>", "eval"), scope)
         else:
-            exec(compile(source, "<issue>", "exec"), scope)
-    return output.getvalue()
+            exec(compile(tree, "<input>", "exec"), scope)
+    if step["check"]:
+        record = dict(values.shown(value), held=False)
+        with contextlib.suppress(AssertionError, TypeError):
+            exec(step["check"], dict(scope, judge_value=value))
+            record["held"] = True
+        return record
+    # What it prints on the way to a value, such as a debug line, is not its result.
+    return {"value": values.tidy(output.getvalue().strip())} if value is None else values.shown(value)
 
 
-def place_of(error: BaseException) -> str:
-    root = os.path.realpath(os.environ["JUDGE_TREE"]) + "/"
-    places = [
-        f"{os.path.realpath(frame.filename)}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)
-    ]
-    own = [
-        place[len(root) :] for place in places if place.startswith(root) and not re.search(r"<|\.judge/|site-p", place)
-    ]
-    return own[-1] if own else ""
-
-
-def outcome(source: str, scope: dict[str, Any], names: Names, seconds: int) -> dict[str, str]:
+def outcome(step: dict[str, Any], scope: dict[str, Any], names: Names) -> Any:
     for _ in range(MOST_MISSING_NAMES):
-        signal.alarm(seconds)
+        signal.alarm(SECONDS_A_STEP)
         try:
-            return {"output": execute(source, scope)[:2000]}
+            return execute(step, scope)
         except BaseException as error:
-            raised = {"raised": type(error).__name__, "output": str(error)[:2000], "place": place_of(error)}
+            raised = values.raised(error, "")
         finally:
             signal.alarm(0)
-        missing = re.match(r"name '(\w+)' is not defined", raised["output"])
-        if raised["raised"] != "NameError" or not missing or missing.group(1) in scope:
+        missing = re.match(r"name '(\w+)' is not defined", raised.get("raised", ""))
+        if raised["type"] != "NameError" or "place" in raised or not missing or missing.group(1) in scope:
             break
         try:
             scope[missing.group(1)] = names.find(missing.group(1))
@@ -116,14 +111,19 @@ def outcome(source: str, scope: dict[str, Any], names: Names, seconds: int) -> d
 
 def main() -> None:
     request = json.loads(Path(sys.argv[1]).read_text("utf-8"))
-    sys.argv[1:], sys.path[:1] = [], request["roots"]
+    sys.argv[1:], sys.path[:1] = [], ["src", ""]
     warnings.simplefilter("ignore")
     signal.signal(signal.SIGALRM, too_slow)
     scope, names = {"__name__": "__main__"}, Names(request["modules"])
-    with Path(os.environ["JUDGE_OUT"], request["record"]).open("w") as report:
-        for index, source in enumerate(request["steps"]):
-            result = outcome(source, scope, names, SECONDS_A_STEP if index < request["written"] else SECONDS_IF_VARIED)
-            print(json.dumps(dict(result, step=index, imports=names.imports)), file=report, flush=True)
+
+    def run(step: dict[str, Any]) -> None:
+        values.write(request["tag"], dict(outcome(step, scope, names), id=step["id"], imports=names.imports))
+
+    for step in request["steps"]:
+        if step["apart"]:
+            values.in_fork(functools.partial(run, step), values.IF_VARIED)
+        else:
+            run(step)
 
 
 if __name__ == "__main__":

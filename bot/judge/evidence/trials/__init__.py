@@ -1,0 +1,1 @@
+"""The table of trials: `sources` name inputs, `engine` runs them, and `table` gives the rows."""
