@@ -139,10 +139,13 @@ def _compared(old: _Version, new: _Version, top: str) -> Iterator[Break]:
         return
     for module in filter(None, old.modules.values()):
         _mark_public(module)
-    for breakage in griffe.find_breaking_changes(was, now):
-        if breakage.kind is griffe.BreakageKind.OBJECT_REMOVED:
-            yield from _removal(breakage.obj, now)
-        elif breakage.kind in _PARAMETER_CHANGES:
+    breakages = list(griffe.find_breaking_changes(was, now))
+    gone = {each.obj.path: each.obj for each in breakages if each.kind is griffe.BreakageKind.OBJECT_REMOVED}
+    for member in gone.values():
+        if not (isinstance(member, griffe.Alias) and member.target_path in gone):  # said once, where it was defined
+            yield from _removal(member, now)
+    for breakage in breakages:
+        if breakage.kind in _PARAMETER_CHANGES:
             yield from _parameter_change(breakage)
 
 
@@ -159,7 +162,7 @@ def _mark_public(module: griffe.Module) -> None:
 
 def _removal(gone: griffe.Object | griffe.Alias, package: griffe.Module) -> Iterator[Break]:
     holder = gone.parent
-    if holder is None:
+    if holder is None or not gone.runtime:  # under `if TYPE_CHECKING`
         return
     if holder.is_class and gone.is_attribute and not gone.labels & {"property", "class-attribute"}:
         return  # an instance's state
