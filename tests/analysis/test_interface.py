@@ -82,7 +82,7 @@ def test_a_lone_module_goes_by_its_list_and_is_never_imported(tmp_path):
     base = {"calc.py": f'__all__ = ["clamp", "double"]\n{CORE}', "test_calc.py": "import calc\n"}
     after = f'__all__ = ["clamp"]\nopen({str(mark)!r}, "w")\n{CLAMP.replace("low", "floor")}'
     fact = facts(base, {"calc.py": after})["api-break"]
-    assert sentence(fact).endswith("`calc.clamp` loses its parameter `low` and `calc.double` is gone")
+    assert sentence(fact).endswith("`calc.double` is gone and `calc.clamp` loses its parameter `low`")
     assert POLICY[fact.id].holds and not mark.exists()
     assert breaks(base, {"calc.py": after}, "Rename `low` to `floor`, and remove `double`.") == []
 

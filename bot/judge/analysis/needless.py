@@ -55,10 +55,12 @@ class _Patch:
         before = [_outline(change.base_path, _text(change.before)) for change in sources]
         old = {(each.owner, each.name) for outline in before for each in outline.declarations}
         self.declared = [_Declared(path, it) for path, outline in self.outlines.items() for it in outline.declarations]
+        added = {change.path: set(change.added) for change in sources}
         self.new = [
             each
             for each in self.declared
-            if (each.it.owner, each.it.name) not in old and is_shipped(each.path) and not each.path.endswith(".pyi")
+            if (each.it.owner, each.it.name) not in old and each.it.line in added[each.path]
+            if is_shipped(each.path) and not each.path.endswith(".pyi")
         ]
         others = [change for change in patch if change.path not in self.outlines or not language_of(change.path)]
         tests = [change for change in others if role_of(change.path) in (Role.TEST, Role.TEST_SUPPORT)]

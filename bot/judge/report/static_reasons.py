@@ -25,7 +25,8 @@ def first_finding(findings: Sequence[Finding]) -> str:
 
 
 def _charges(dimension: str, analysis: Analysis) -> list[str]:
-    charges, needless = [], static.needless_lines(analysis)
+    charges: list[str] = []
+    needless = static.needless_lines(analysis)
     if dimension == "complexity":
         charges += map(sentence, static.found_in(analysis, "tangled"))
         if needless >= static.BULK:
@@ -39,7 +40,7 @@ def _charges(dimension: str, analysis: Analysis) -> list[str]:
     return charges
 
 
-def with_static_reason(score: Score, dimension: str, analysis: Analysis, rivals: object = ()) -> Score:
+def with_static_reason(score: Score, dimension: str, analysis: Analysis) -> Score:
     if score.score is None:
         reason = "No changed file could be analysed for this"
     elif charges := _charges(dimension, analysis):

@@ -58,7 +58,7 @@ def _cost_of_findings(analysis: Analysis, dimension: str, costs: dict[str, float
     return sum(costs[severity] for _, severity in kinds)
 
 
-def complexity(analysis: Analysis, rivals: object = ()) -> Score:
+def complexity(analysis: Analysis) -> Score:
     cost = COST_OF_A_TANGLE if found_in(analysis, "tangled") else 0
     if needless_lines(analysis) >= BULK:
         cost += COST_OF_BULK
@@ -72,15 +72,3 @@ def readability(analysis: Analysis) -> Score:
 
 def security(analysis: Analysis) -> Score:
     return _earned(analysis, "security", _cost_of_findings(analysis, "security", SECURITY_COSTS))
-
-
-def is_unread(analysis: Analysis, dimension: str) -> bool:
-    return bool(unread(analysis, dimension))
-
-
-def branches_added(analysis: Analysis) -> tuple[int, int]:
-    return max(0, sum(max(each.after, 1) - max(each.before, 1) for each in analysis.branching)), 0
-
-
-def usual_size(analysis: Analysis, rivals: object) -> float | None:
-    return None

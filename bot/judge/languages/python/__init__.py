@@ -7,11 +7,11 @@ from judge.languages.python import (
     doctests,
     excerpts,
     findings,
-    interface,
     layout,
     outline,
     runners,
     scripts,
+    surface,
     suspicions,
     syntax,
     trimming,
@@ -47,7 +47,7 @@ class Python:
     executable_lines = staticmethod(syntax.executable_lines)
     vocabulary = staticmethod(syntax.vocabulary)
     outline = staticmethod(outline.outline)
-    api_breaks = staticmethod(interface.api_breaks)
+    api_breaks = staticmethod(surface.api_breaks)
     branching = staticmethod(complexity.branching)
     suspicions = staticmethod(suspicions.suspicions)
     findings = staticmethod(findings.findings)

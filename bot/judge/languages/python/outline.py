@@ -9,6 +9,8 @@ from judge.languages.outline import Declaration, Outline
 from judge.languages.python.syntax import (
     Function,
     Module,
+    Piece,
+    children,
     class_header,
     first_line,
     is_comment,
@@ -45,7 +47,8 @@ def outline(path: str, text: str) -> Outline:
 
 class _Reader:
     def __init__(self, module: Module, text: str) -> None:
-        self._module, self._text = module, text
+        self._module = module
+        self._prefixes = set(re.findall(r"""['"](\w+_)['"%{]""", text))
         self._finds_by_itself = bool(_FINDS_BY_ITSELF.search(text))
 
     def declarations(self, node: ast.stmt) -> Iterator[Declaration]:
@@ -63,18 +66,19 @@ class _Reader:
     def _function(self, node: Function, owner: str = "") -> Declaration:
         # Methods such as `visit_Name` are looked up by a name that is put together.
         prefix = re.match(r"_*[^_]+_", node.name)
-        is_looked_up = bool(prefix and re.search(rf"""['"]{prefix[0]}['"%{{]""", self._text))
+        is_looked_up = bool(prefix and prefix[0] in self._prefixes)
         is_special = node.name.startswith("_") and node.name.endswith("_")
+        uses, shape = _read_function(self._module.piece(node))
         return Declaration(
             name=node.name,
             owner=owner,
             line=node.lineno,
             size=self._size(node),
-            uses=_uses([node]),
+            uses=uses,
             is_public=not _is_private(node.name),
             is_hook=self._is_registered(node) or is_special or is_looked_up,
             forwards_to="" if owner else _forwards_to(node),
-            shape=_shape(node),
+            shape=shape,
         )
 
     def _class(self, node: ast.ClassDef) -> Declaration:
@@ -117,6 +121,12 @@ def _uses(nodes: Iterable[ast.AST]) -> frozenset[str]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=4096)
+def _read_function(piece: Piece) -> tuple[frozenset[str], tuple[str, ...]]:
+    assert isinstance(piece.node, Function)
+    return _uses([piece.node]), _shape(piece.node)
+
+
 def _code(function: Function) -> list[ast.stmt]:
     return [node for node in function.body if not is_comment(node)]
 
@@ -149,10 +159,11 @@ def _shape(function: Function) -> tuple[str, ...]:
 
 
 def _unreachable(tree: ast.Module) -> Iterator[range]:
-    for node in ast.walk(tree):
-        body = getattr(node, "body", None)
-        if not isinstance(body, list):
-            continue
+    pending = list(tree.body)
+    while pending:
+        node = pending.pop()
+        pending += children(node)
+        body = getattr(node, "body", [])
         is_never = isinstance(node, ast.If | ast.While) and isinstance(node.test, ast.Constant) and not node.test.value
         end = next((index for index, each in enumerate(body) if isinstance(each, _ENDS)), len(body))
         if dead := body if is_never else body[end + 1 :]:
