@@ -120,5 +120,4 @@ FACTS: Catalogue = {
         Rule(),
         lambda f: f"The {_answer(f)} is not applied: no candidate has the test that it was about",
     ),
-    "model-test-not-run": (Rule(), lambda f: f"No test in the model's {code(f.path)} ran"),
 }
