@@ -16,6 +16,7 @@ RUN python3 -m pip install --no-cache-dir --no-deps --only-binary :all: -r /opt/
 
 COPY LICENSE /opt/judge/
 COPY templates /opt/judge/templates
+COPY examples/workflows /opt/judge/examples/workflows
 COPY bot /opt/judge/bot
 RUN echo /opt/judge/bot > "$(python3 -c 'import site; print(site.getsitepackages()[0])')/judge.pth" \
     && python3 -m compileall -q /opt/judge/bot

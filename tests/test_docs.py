@@ -135,6 +135,8 @@ def test_every_command_that_needs_no_network_runs(judge, tmp_path, monkeypatch, 
         wanted = [words for words in command_lines() if words[0] == "judge" and NOT_RUN.isdisjoint(words)]
         for line in dict.fromkeys(map(shlex.join, sorted(wanted, key=lambda words: words[1] != "branches"))):
             words = shlex.split(line.replace("OWNER/REPO", hub.name))
+            if words[1] == "init" and "--action" not in words:  # this checkout may not have come from GitHub
+                words += ["--action", "octo/agent-pr-judge@main"]
             # `judge issue` takes no cache from a repository's settings.
             exit_code = judge(words + ["--cache-dir", str(tmp_path / "cache")] * (words[1] == "issue"))
             said = capsys.readouterr()

@@ -1,4 +1,5 @@
 # A reusable workflow: one runner for each candidate. See examples/workflows/matrix.yml.
+# `$/.` is this repository's Action at this commit. A release spells it out, for Enterprise Server.
 name: Judge on a matrix
 on:
   workflow_call:
@@ -36,17 +37,16 @@ on:
       gate:
         description: Whether the gate was passed.
         value: ${{ jobs.publish.outputs.gate }}
-permissions: {}
+# discover and publish take the caller's permissions: asking for one that it lacks would stop the whole run.
 jobs:
   discover:
     runs-on: ubuntu-latest
-    permissions: { contents: read, issues: read, pull-requests: read, statuses: write }
     outputs:
       matrix: ${{ steps.judge.outputs.matrix }}
       plan: ${{ steps.judge.outputs.plan }}
     steps:
       - id: judge
-        uses: OWNER/agent-pr-judge@v1
+        uses: $/.
         with:
           mode: discover
           issue: ${{ inputs.issue }}
@@ -64,7 +64,7 @@ jobs:
       matrix:
         shard: ${{ fromJSON(needs.discover.outputs.matrix) }}
     steps:
-      - uses: OWNER/agent-pr-judge@v1
+      - uses: $/.
         with:
           mode: evaluate
           plan: ${{ needs.discover.outputs.plan }}
@@ -88,7 +88,6 @@ jobs:
     needs: [discover, evaluate]
     if: always()
     runs-on: ubuntu-latest
-    permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
     outputs:
       recommended: ${{ steps.judge.outputs.recommended }}
       best: ${{ steps.judge.outputs.best }}
@@ -101,7 +100,7 @@ jobs:
           path: agent-pr-judge-output
       - id: judge
         if: always()
-        uses: OWNER/agent-pr-judge@v1
+        uses: $/.
         with:
           mode: publish
           plan: ${{ needs.discover.outputs.plan }}

@@ -60,7 +60,7 @@ jobs:
           PINNED: ${{ steps.image.outputs.pinned }}
         run: |
           sed -i "s|^  image: Dockerfile$|  image: docker://$PINNED|" action.yml
-          sed -i "s|uses: OWNER/agent-pr-judge@|uses: $GITHUB_REPOSITORY@|" .github/workflows/matrix.yml
+          sed -i "s|uses: [$]/[.]|uses: $GITHUB_REPOSITORY@${GITHUB_REF_NAME%%.*}|" .github/workflows/matrix.yml
           git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
             commit -m "Use the image of $GITHUB_REF_NAME" action.yml .github/workflows/matrix.yml
           gh auth setup-git

@@ -13,7 +13,7 @@ concurrency: ${{ github.workflow }}-${{ github.event_name == 'push' && github.re
 jobs:
   judge:
     runs-on: ubuntu-latest
-    permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
+    permissions: { actions: read, checks: read, contents: read, issues: write, pull-requests: write, statuses: write }
     steps:
       - id: judge
         uses: OWNER/agent-pr-judge@v1

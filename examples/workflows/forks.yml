@@ -7,24 +7,29 @@ on: # zizmor: ignore[dangerous-triggers] nothing is checked out, and nothing of 
     types: [completed]
   issue_comment:
   merge_group:
+  # The sweep judges what no event brought: runs that wait for approval, finished checks and reviews.
+  schedule:
+    - cron: "17 * * * *"
   workflow_dispatch:
     inputs:
       issue:
         description: An issue or a pull request
         required: true
 permissions: {}
-# Runs for one pull request go one at a time, and only the latest waits.
+# Sweeps, and runs for one pull request, go one at a time. Only the latest waits.
 concurrency: >-
-  ${{ github.workflow }}-${{ github.event.workflow_run.head_repository.id }}-${{
+  ${{ github.workflow }}-${{ github.event.workflow_run.head_repository.id }}-${{ github.event.schedule ||
   github.event.workflow_run.conclusion == 'success' && github.event.workflow_run.head_branch || github.run_id }}
 jobs:
   discover:
+    # A comment counts if it is a command, or a box of the verdict was ticked.
     if: >-
       github.event.workflow_run.conclusion != 'skipped' &&
-      (github.event_name != 'issue_comment' || contains(github.event.comment.body, '/judge') ||
-      contains(github.event.changes.body.from, '/judge'))
+      (!github.event.comment || contains(github.event.comment.body, '[x] <!-- agent-pr-judge') ||
+      !startsWith(github.event.comment.body, '<!-- agent-pr-judge') &&
+      (contains(github.event.comment.body, '/judge') || contains(github.event.changes.body.from, '/judge')))
     runs-on: ubuntu-latest
-    permissions: { contents: read, issues: read, pull-requests: read, statuses: write }
+    permissions: { actions: read, checks: read, contents: read, issues: read, pull-requests: read, statuses: write }
     outputs:
       matrix: ${{ steps.judge.outputs.matrix }}
       plan: ${{ steps.judge.outputs.plan }}
@@ -65,7 +70,7 @@ jobs:
     needs: [discover, evaluate]
     if: always() && needs.discover.result != 'skipped'
     runs-on: ubuntu-latest
-    permissions: { contents: read, issues: write, pull-requests: write, statuses: write }
+    permissions: { actions: read, checks: read, contents: read, issues: write, pull-requests: write, statuses: write }
     steps:
       - uses: actions/download-artifact@v7
         with:

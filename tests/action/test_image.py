@@ -1,6 +1,8 @@
 """The real image, started as the runner starts it, and under act."""
 
+import itertools
 import os
+import re
 import shutil
 import subprocess
 import uuid
@@ -8,15 +10,17 @@ from pathlib import Path
 
 import pytest
 
+from judge.version import __version__
 from tests.support.engine import SCRIPT, action_base, docker, engine, pytest_image
 from tests.support.github import events
-from tests.support.github.action import ALSO_GOOD, BASE, GOOD, TEST, Outcome, prepare, three_rivals
-from tests.support.repos import Repo
+from tests.support.github.action import ALSO_GOOD, TEST, Outcome, prepare, three_rivals
+from tests.support.repos import Repo, run_judge
 
 pytestmark = pytest.mark.engine
 
 ROOT = Path(__file__).parents[2]
 RUNNER_UID = 1001
+ACTION = "octo/agent-pr-judge@main"
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +42,15 @@ def run_image(image, hub, folder, event, /, **inputs):
     return Outcome(done.returncode, done.stdout + done.stderr, folder)
 
 
-def test_the_image_has_the_dockerfiles_python(image):
-    version = docker("run", "--rm", "--network=none", "--entrypoint=python3", image, "--version").split()[1]
-    assert f"BASE_IMAGE=python:{version.rpartition('.')[0]}-" in (ROOT / "Dockerfile").read_text()
+def test_the_trimmed_image_has_all_that_the_judge_loads(image):
+    def run(*command):
+        return docker("run", "--rm", "--network=none", f"--entrypoint={command[0]}", image, *command[1:])
+
+    # Packages are installed without their dependencies, and parts of git are deleted.
+    assert "No broken requirements" in run("python3", "-m", "pip", "check")
+    assert run("python3", "-I", "-m", "judge.cli", "--version").split()[1] == __version__
+    helper = "echo capabilities | git remote-https origin https://example.invalid/a.git; true"
+    assert "fetch" in run("sh", "-c", helper).split()
 
 
 def test_three_rivals_in_sibling_containers_then_a_push(hub, image, tmp_path):
@@ -82,25 +92,64 @@ def test_three_rivals_in_sibling_containers_then_a_push(hub, image, tmp_path):
     assert hub.states(2, 3, 4) == ["success"] * 3
 
 
-def test_the_readmes_workflow_under_act(hub, image, tmp_path):
-    """The workflow is the example, to the byte. act cannot download the Action, and is lent it with the built image."""
+# act serves no cache here, so these two stand in for GitHub's: they keep the folder in /store.
+CACHE_STEPS = {"restore": "cp -r /store/. .", "save": "cp -r judge-cache /store"}
+CACHE_ACTION = """
+name: Cache
+description: Cache
+inputs: {{path: {{description: ""}}, key: {{description: ""}}, restore-keys: {{description: ""}}}}
+runs: {{using: composite, steps: [{{shell: bash, run: "{}"}}]}}
+"""
+
+
+@pytest.fixture
+def under_act(hub, image, tmp_path):
+    """Runs the base's workflow, and gives its log. act cannot download actions, and is lent them."""
+    action, cache = Repo(tmp_path / "action"), Repo(tmp_path / "cache")
+    metadata = (ROOT / "action.yml").read_text()
+    action.commit({"action.yml": metadata.replace("image: Dockerfile", f"image: docker://{image}")})
+    cache.commit({f"{name}/action.yml": CACHE_ACTION.format(step) for name, step in CACHE_STEPS.items()})
+    (tmp_path / "store").mkdir()
+    runs = itertools.count(1)
+
+    def run(event):
+        folder = tmp_path / f"run-{(number := next(runs))}"
+        variables = prepare(hub, folder, event, {}) | {"GITHUB_RUN_ID": str(number)}
+        shutil.copytree(hub.repo.path, folder / "clone")
+        command = [SCRIPT, "act", event[0], "--eventpath", variables["GITHUB_EVENT_PATH"], "--network", "host"]
+        command += ["--local-repository", f"{ACTION}={action.path}", "--secret", f"GITHUB_TOKEN={hub.token}"]
+        command += ["--local-repository", f"actions/cache@v5={cache.path}"]
+        command += ["--container-options", f"--volume={tmp_path / 'store'}:/store"]
+        for name in ("API_URL", "SERVER_URL", "REPOSITORY", "REF", "RUN_ID"):
+            command += ["--env", f"GITHUB_{name}={variables[f'GITHUB_{name}']}"]
+        command += ["--env", f"NO_PROXY={variables['NO_PROXY']}"]
+        environment = os.environ | engine()
+        done = subprocess.run(
+            command, cwd=folder / "clone", env=environment, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_the_workflow_that_init_saves_under_act(hub, under_act):
+    three_rivals(hub)
     network = engine()["JUDGE_TEST_NETWORK"]
-    settings = f"image: {pytest_image()}\ncontainer-network: {network}\nsetup: 'true'\ntest: {TEST}\n"
-    workflow = (ROOT / "examples/workflows/judge.yml").read_bytes()
-    hub.repo.commit(BASE | {".github/agent-pr-judge.yml": settings, ".github/workflows/judge.yml": workflow})
-    hub.issue(1)
-    hub.pull(2, "fix-clamp", GOOD, body="Fixes #1")
-    action = Repo(tmp_path / "action")
-    action.commit(
-        {"action.yml": (ROOT / "action.yml").read_text().replace("image: Dockerfile", f"image: docker://{image}")}
-    )
-    variables = prepare(hub, tmp_path / "runner", events.pull_request(hub, 2, "opened"), {})
-    shutil.copytree(hub.repo.path, tmp_path / "clone")
-    command = [SCRIPT, "act", "pull_request", "--eventpath", variables["GITHUB_EVENT_PATH"], "--network", "host"]
-    command += ["--local-repository", f"OWNER/agent-pr-judge@v1={action.path}", "--secret", f"GITHUB_TOKEN={hub.token}"]
-    for name in ("GITHUB_API_URL", "GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "NO_PROXY"):
-        command += ["--env", f"{name}={variables[name]}"]
-    environment = os.environ | engine()
-    done = subprocess.run(command, cwd=tmp_path / "clone", env=environment, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert hub.states(2) == ["success"] and "recommended=#2" in done.stdout
+    settings = f"image: {pytest_image()}\ncontainer-network: {network}\nsetup: 'true'\ntest: {TEST}\nsearch: 0\n"
+    hub.repo.commit({".github/agent-pr-judge.yml": settings})
+    saved = run_judge("init", "--write", "--action", ACTION, "--sandbox", "bubblewrap", cwd=hub.repo.path)
+    assert saved.returncode == 0, saved.stderr
+    hub.repo.commit({})
+
+    opened = under_act(events.pull_request(hub, 2, "opened"))
+    assert hub.states(2, 3, 4) == ["success", "success", "failure"] and "recommended=#2" in opened
+    (verdict,) = hub.comments(1)
+    assert "/judge" in verdict.body and "Set up job" not in under_act(events.comment(hub, verdict))
+
+    swept = under_act(events.schedule())
+    either = re.sub(r"\[ \](?= <!-- agent-pr-judge:option \w+ either)", "[x]", verdict.body, count=1)
+    answered = under_act(events.edit_comment(hub, verdict, "maintainer", either))
+    print("FIGURES", opened, swept, answered)
+    assert "`maintainer` answered" in hub.comments(1)[1].body
+    assert "Judging 3" in answered and answered.count("Ran ") <= 1 < swept.count("Ran ")

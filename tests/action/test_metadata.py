@@ -36,7 +36,7 @@ def test_the_manual_lists_every_input_and_output():
 def test_workflows_use_real_inputs_and_give_candidates_jobs_no_write_token(path):
     for job in yaml.safe_load(path.read_text())["jobs"].values():
         for step in job.get("steps", ()):
-            if step.get("uses", "").startswith("OWNER/agent-pr-judge@"):
+            if step.get("uses", "").startswith(("OWNER/agent-pr-judge@", "$/.")):
                 assert set(step.get("with", ())) <= set(ACTION["inputs"])
                 if step.get("with", {}).get("mode") == "evaluate":
                     assert set(job["permissions"].values()) == {"read"}
@@ -63,9 +63,9 @@ def test_the_linters_pass_every_workflow(command):
 
 
 @pytest.mark.parametrize("path", [p for p in WORKFLOWS if "issue_comment:" in p.read_text()], ids=lambda p: p.name)
-def test_a_gating_workflow_hears_of_merge_groups_and_of_a_command_that_is_edited_away(path):
+def test_a_gating_workflow_sweeps_and_hears_of_merge_groups_and_of_a_command_that_is_edited_away(path):
     workflow = yaml.safe_load(path.read_text())
-    assert "merge_group" in workflow[True]  # YAML reads `on` as true
+    assert {"merge_group", "schedule"} <= set(workflow[True])  # YAML reads `on` as true
     assert "contains(github.event.changes.body.from, '/judge')" in next(iter(workflow["jobs"].values()))["if"]
 
 
@@ -80,7 +80,7 @@ def test_the_release_pins_the_image_and_names_the_owner(tmp_path):
     subprocess.run(["bash", "-ec", before_the_push], cwd=repo.path, env=os.environ | variables, check=True)
     action, reusable = (repo.git("show", f"HEAD:{name}") for name in files)
     assert yaml.safe_load(action)["runs"]["image"] == "docker://image@sha256:0"
-    assert "OWNER" not in reusable and "uses: octo/judge@v1" in reusable
+    assert "uses: $/" not in reusable and "uses: octo/judge@v1" in reusable
 
 
 def test_the_workflows_use_the_major_version_that_a_release_moves():

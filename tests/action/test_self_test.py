@@ -22,7 +22,7 @@ def start(hub, act):
         def runner(_):
             pull = hub.pulls()[-1]
             workflow = yaml.safe_load(hub.repo.git("show", f"{pull.head}:.github/workflows/judge.yml"))
-            (step,) = workflow["jobs"]["judge"]["steps"]
+            (step,) = (step for step in workflow["jobs"]["judge"]["steps"] if step.get("id") == "judge")
             assert step["uses"] == ACTION and "opened" in workflow[True]["pull_request"]["types"]
             given = {name.replace("-", "_"): value for name, value in step["with"].items()}
             act(events.pull_request(hub, pull.number, "opened"), **given | inputs)

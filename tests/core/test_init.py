@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from judge.cli.main import main
 from judge.settings.file import parse_settings
 from tests.support import durations as d
 from tests.support.repos import run_judge
 
 ROOT = Path(__file__).parents[2]
 SETTINGS, WORKFLOW = ".github/agent-pr-judge.yml", ".github/workflows/judge.yml"
+ACTION = "octo/judge@main"
 TROUBLE = """
 import pytest
 
@@ -54,13 +56,28 @@ def test_a_failed_setup_is_named_once_and_nothing_is_saved(repo):
 
 def test_write_saves_the_documented_workflow_and_only_the_flags_as_settings(repo):
     repo.commit(d.BASE)
-    flags = ["--write", "--test", "true\necho 'a: #b'", "--jobs", "1", "--no-test-network"]
+    flags = ["--write", "--test", "true\necho 'a: #b'", "--jobs", "1", "--no-test-network", "--action", ACTION]
     exit_code, said = init(repo, *flags, cwd=repo.path / "tests")
     assert exit_code == 0 and "only the exit code counts" in said and "every run is of the whole suite" in said
-    assert (repo.path / WORKFLOW).read_text() in (ROOT / "README.md").read_text()
+    assert (repo.path / WORKFLOW).read_text() in (ROOT / "README.md").read_text().replace(
+        "OWNER/agent-pr-judge@v1", ACTION
+    )
     saved = (repo.path / SETTINGS).read_bytes()
     assert parse_settings(saved, SETTINGS) == {"test": "true\necho 'a: #b'", "test-network": "false"}
     assert b"#   image: python" in saved
+
+
+def test_a_history_of_forks_gets_their_workflows_and_an_unknown_host_gets_none(repo, monkeypatch, capsys):
+    repo.git("remote", "add", "origin", "git@github.com:octo/demo.git")
+    repo.commit(d.BASE, "Merge pull request #7 from stranger/fix")
+    monkeypatch.setattr("judge.cli.init.installed_action", lambda _: "")
+    command = ["init", "--write", "--setup", "true", "--test", "true", "--repo", str(repo.path)]
+    assert main(command) == 0 and "No workflow was written" in capsys.readouterr().out
+    assert not (repo.path / ".github/workflows").exists()
+    assert main([*command, "--action", ACTION]) == 0
+    assert parse_settings((repo.path / SETTINGS).read_bytes(), SETTINGS)["min-score"] == "70"
+    judge, wake = ((repo.path / ".github/workflows" / name).read_text() for name in ("judge.yml", "judge-wake.yml"))
+    assert judge.count(f"uses: {ACTION}") >= 3 and "OWNER" not in judge and "name: Wake the judge" in wake
 
 
 @pytest.mark.parametrize("workflow", ["Judge.YAML", "gate.yml"])

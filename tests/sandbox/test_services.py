@@ -1,21 +1,22 @@
 """The PostgreSQL example, against the real server."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import yaml
 
 from judge.errors import InfrastructureError
 from judge.sandbox.protocol import Job
 from judge.settings import Settings, apply
+from judge.settings.file import parse_settings
 from judge.settings.sandbox import Service
 from tests.support.engine import image
 
 pytestmark = pytest.mark.engine
 
-EXAMPLE = Path(__file__).parents[2] / "examples/workflows/postgres.yml"
+EXAMPLE = Path(__file__).parents[2] / "examples/postgres-settings.yml"
 
 # Like the official image, it starts as root, demands a password, prepares its data and becomes `postgres`.
 # The packages are only extracted, which spares the test their large query compiler.
@@ -39,9 +40,8 @@ def server():
 
 
 def test_each_run_of_the_example_has_a_fresh_database_of_its_own(workspace, server, monkeypatch):
-    (step,) = [step for step in yaml.safe_load(EXAMPLE.read_text())["jobs"]["judge"]["steps"] if "env" in step]
-    example = apply(Settings(), {name: step["with"][name] for name in ("services", "env")}, "the example")
-    monkeypatch.setenv("DATABASE_URL", step["env"]["DATABASE_URL"])
+    example = apply(Settings(), parse_settings(EXAMPLE.read_bytes(), EXAMPLE.name), "the example")
+    monkeypatch.setenv("DATABASE_URL", re.search(r"postgresql://\S+", EXAMPLE.read_text())[0])
     services = tuple(replace(service, image=server) for service in example.services)
     space = workspace("container", image=server, services=services, env=example.env)
 

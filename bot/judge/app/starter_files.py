@@ -1,6 +1,7 @@
 """The settings file and the workflow that `judge init --write` saves."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,12 +15,22 @@ from judge.settings import OPTIONS
 from judge.settings.file import SETTINGS_PATHS
 
 WORKFLOW_PATHS = (".github/workflows/judge.yml", ".github/workflows/judge.yaml")
+WAKE_PATH = ".github/workflows/judge-wake.yml"
+_PLACEHOLDER = "OWNER/agent-pr-judge@v1"
+_MIN_SCORE = 70
+_OUR_WORKFLOW = re.compile(rb"/agent-pr-judge[@/]")
 _THIS_MACHINE = ("sandbox", "jobs", "cache-dir", "container-network")
 _HEADING = "# Settings for agent-pr-judge, read from the base branch. Each is named like a flag of `judge branches`.\n"
 _CHOSEN = "\n# The judge chose these from the project's files, and follows those files as they change:\n"
+_NO_ACTION = (
+    "No workflow was written: this copy of the judge does not show which repository on GitHub holds it. "
+    "Name that, as in `judge init --write --action octo/agent-pr-judge@main`."
+)
 
 
-def write_starter_files(checkout: Path, trial: BaseTrial, flags: Mapping[str, object]) -> list[str]:
+def write_starter_files(
+    checkout: Path, trial: BaseTrial, flags: Mapping[str, object], action: str, from_forks: Callable[[], bool]
+) -> list[str]:
     """Returns a sentence about each file. One that is there, or on the base, in any spelling, is kept."""
     top = ask_checkout(checkout, "rev-parse", "--show-toplevel")
     if not top:
@@ -30,21 +41,36 @@ def write_starter_files(checkout: Path, trial: BaseTrial, flags: Mapping[str, ob
     settings = [path for path in present if path.lower() in SETTINGS_PATHS]
     workflows = [path for path in present if path.lower() in WORKFLOW_PATHS]
     workflows += [path.relative_to(root).as_posix() for path in near if _calls_the_judge(path)]
-    workflow = files("judge").joinpath("templates", "workflow.yml").read_text(encoding="utf-8")
-    sentences = [
-        _write(root, SETTINGS_PATHS[0], _settings_text(trial, flags), settings),
-        _write(root, WORKFLOW_PATHS[0], workflow, workflows),
-    ]
-    if not workflows:
-        sentences.append(
-            "In the workflow, replace `OWNER` with the account that hosts the judge. Then commit, "
-            f"and require the status {code(trial.settings.status_name)}."
-        )
+    text = _settings_text(trial, flags)
+    if workflows:
+        return [_write(root, SETTINGS_PATHS[0], text, settings), _write(root, WORKFLOW_PATHS[0], "", workflows)]
+    forks = from_forks()
+    # The three jobs of the form for forks share the gate through the settings.
+    sentences = [_write(root, SETTINGS_PATHS[0], f"{text}\nmin-score: {_MIN_SCORE}\n" if forks else text, settings)]
+    if not action:
+        return [*sentences, _NO_ACTION]
+    workflow = _example("forks.yml" if forks else "judge.yml").replace(_PLACEHOLDER, action)
+    sentences.append(_write(root, WORKFLOW_PATHS[0], workflow, []))
+    if forks:
+        waking = [path for path in present if path.lower() == WAKE_PATH]
+        sentences.append(_write(root, WAKE_PATH, _example("wake.yml"), waking))
+        if settings and trial.settings.min_score is None:
+            sentences.append(f"For a gate, see that {code(settings[0])} has `min-score: {_MIN_SCORE}`.")
+    else:
+        sentences.append("If pull requests come from forks, delete it and write it again with `--from-forks`.")
+    sentences.append(
+        f"It uses {code(action, 200)}. Commit to the default branch, "
+        f"and require the status {code(trial.settings.status_name)}."
+    )
     return sentences
 
 
+def _example(name: str) -> str:
+    return files("judge").joinpath("workflows", name).read_text(encoding="utf-8")
+
+
 def _calls_the_judge(path: Path) -> bool:
-    return path.parent.name == "workflows" and path.is_file() and b"/agent-pr-judge@" in path.read_bytes()
+    return path.parent.name == "workflows" and path.is_file() and bool(_OUR_WORKFLOW.search(path.read_bytes()))
 
 
 def _write(root: Path, name: str, text: str, existing: list[str]) -> str:

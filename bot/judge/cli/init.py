@@ -2,8 +2,10 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
+from judge.app.hosting import installed_action, parse_action, takes_forks
 from judge.app.init import try_base
 from judge.app.starter_files import write_starter_files
 from judge.cli.options import add_settings, given_settings, progress
@@ -16,6 +18,14 @@ from judge.settings.sandbox import SandboxSettings
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--write", action="store_true", help="save the settings file and the workflow")
+    parser.add_argument(
+        "--action", metavar="OWNER/REPO@REF", help="the judge on GitHub (default: where it was installed from)"
+    )
+    parser.add_argument(
+        "--from-forks",
+        action=argparse.BooleanOptionalAction,
+        help="whether pull requests come from forks (default: as the history shows, or ask)",
+    )
     parser.add_argument("--repo", metavar="DIR", type=Path, default=Path(), help="the repository (default: here)")
     parser.add_argument("--base", metavar="REF", help="the branch to run (default: the main branch)")
     add_settings(parser, RunSettings, SandboxSettings)
@@ -23,10 +33,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     checkout, flags = arguments.repo.resolve(), given_settings(arguments)
+    action = "" if arguments.action is None else parse_action(arguments.action)
     trial = try_base(checkout, arguments.base, flags, progress)
     sys.stdout.write(render_trial(trial))
     if trial.problems:
         return InputError.exit_code
     ending = ["`judge init --write` saves the settings file and the workflow."]
-    print("", *map(wrap, write_starter_files(checkout, trial, flags) if arguments.write else ending), sep="\n")
+    if arguments.write:
+        from_forks = partial(_from_forks, arguments.from_forks, checkout, trial.contest.subject.base_commit)
+        ending = write_starter_files(checkout, trial, flags, action or installed_action(checkout), from_forks)
+    print("", *map(wrap, ending), sep="\n")
     return 0
+
+
+def _from_forks(given: bool | None, checkout: Path, base_commit: str) -> bool:
+    known = takes_forks(checkout, base_commit) if given is None else given
+    if known is None and sys.stdin.isatty() and sys.stdout.isatty():
+        print("\nDo pull requests come from forks, as in an open project? [y/N] ", end="", flush=True)
+        return sys.stdin.readline().strip().lower().startswith("y")
+    return bool(known)

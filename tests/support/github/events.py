@@ -1,6 +1,7 @@
 """Event payloads: GitHub's own examples, with the stand-in's values put only where the example has the key."""
 
 from tests.support.github.schemas import example_payload
+from tests.support.github.world import World
 
 
 def _fill(payload, values):
@@ -15,7 +16,7 @@ def _fill(payload, values):
 
 
 def _event(world, name, action, values):
-    values = values | {"repository.full_name": world.name} | ({"action": action} if action else {})
+    values = values | {"repository.full_name": world.name, "repository.id": 1} | ({"action": action} if action else {})
     return name, _fill(example_payload(name, action), values)
 
 
@@ -26,6 +27,7 @@ def _pull_values(pull):
         "pull_request.head.sha": pull.head,
         "pull_request.head.ref": pull.branch,
         "pull_request.base.ref": pull.base,
+        "pull_request.head.repo.id": 1 if pull.repository == World.name else 2,
     }
 
 
