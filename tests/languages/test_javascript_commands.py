@@ -61,12 +61,12 @@ def test_a_project_with_no_packages_has_no_setup():
     [
         ("../dist/a.js", [["npm run build", "npm run test:ci"]], "npm run build && npm run test:ci"),
         ("own", [["npm run build && npm run test:ci"]], "npm run build && npm run test:ci"),
-        ("../src/a.js", [["npm run build", "npm run test:ci"]], "npm run test:ci"),
-        ("own", [["npm run build", "npm run test:ci"], ["npm run test:ci"]], "npm run test:ci"),
+        ("../src/a.js", [["npm run build", "npm run test:ci"]], "npm run test:ci && npm run build"),
+        ("own", [["npm run build", "npm run test:ci"], ["npm run test:ci"]], "npm run test:ci && npm run build"),
         ("../src/a.js", [], "mocha"),
     ],
 )
-def test_the_test_command_builds_only_what_the_tests_need(imported, jobs, test):
+def test_a_build_comes_first_only_if_the_tests_need_it(imported, jobs, test):
     manifest = PACKAGES | {"name": "own", "main": "./dist/a.js", "scripts": {"build": "tsc", "test:ci": "mocha"}}
     files = {"src/a.js": "", "test/a.js": f"require('{imported}')"} | workflow(*jobs)
     assert JS.defaults(project(manifest, files)).test == test

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.languages import language_of
+from judge.languages.python import borrowing
 from judge.languages.steps import scripts_for
 from tests.languages.toolchains import outcomes, project_of, run
 
@@ -110,6 +111,33 @@ def test_tox_in_toml():
     assert "--no-default-groups --group checks" in found.setup
 
 
+TOX_WITH_REFERENCES = """
+    env_list = ["py313-fast"]
+    [shared]
+    deps = ["b"]
+    loop = {replace = "ref", of = ["shared", "loop"]}
+    [env_run_base]
+    deps = [{replace = "ref", of = ["shared", "deps"], extend = true}, "{[env.other]deps}"]
+    set_env = [{replace = "ref", env = "other", key = "set_env"}, {B = {replace = "env", name = "B", default = "2"}}]
+    commands = [
+        {replace = "ref", env = "other", key = "commands", extend = true},
+        ["pytest", {replace = "if", condition = "factor.fast and not env.SLOW", then = ["-m", "a"], extend = true}],
+    ]
+    [env.other]
+    deps = ["c"]
+    set_env.A = "1"
+    commands = [["!", "grep", "TODO", "a.py"]]
+"""
+
+
+def test_tox_in_toml_follows_references():
+    found = defaults({"tox.toml": TOX_WITH_REFERENCES})
+    assert found.test == "(! A=1 B=2 grep TODO a.py) && A=1 B=2 pytest -m a"
+    assert "install -q b c && " in found.setup
+    in_a_circle = TOX_WITH_REFERENCES.replace('"shared", "deps"', '"shared", "loop"')
+    assert defaults({"tox.toml": in_a_circle}).test_source == ""
+
+
 MAKEFILE = """FLOOR ?= 90
 .PHONY: tools cover
 tools:
@@ -147,8 +175,51 @@ def test_a_workflows_launcher_moves_to_the_set_up():
     line = "uv run --python ${{ matrix.python }} --all-extras pytest --junitxml=${{ matrix.os }}.xml -x"
     text = workflow(line, more="env: {DJANGO_SETTINGS_MODULE: site, TOKEN: secret}")
     found = defaults({WORKFLOW: text, "uv.lock": "", "pyproject.toml": BUILD + "optional-dependencies.fast = []"})
-    assert found.test == "DJANGO_SETTINGS_MODULE=site pytest -x"
-    assert "--extra fast" in found.setup
+    assert (found.test, found.variables) == ("pytest -x", (("DJANGO_SETTINGS_MODULE", "site"), ("TOKEN", "secret")))
+    assert "uv sync -q --frozen --all-extras && " in found.setup
+
+
+@pytest.mark.parametrize(
+    ("lines", "installs"),
+    [
+        (["uv sync --all-extras --no-extra gpu", "uv run --no-sync pytest"], "--frozen --all-extras --no-extra gpu &&"),
+        (
+            ["uv run --all-extras --no-extra=gpu --no-group docs pytest"],
+            "--all-extras --no-extra gpu --no-group docs &&",
+        ),
+        (["uv run --package core --extra fast pytest"], "--frozen --package core --extra fast &&"),
+        (["uv sync --extra a", "uv run -p 3.12 pytest"], "--inexact --extra a && uv sync -q --frozen --inexact &&"),
+        (["uv run --with 'b>=1,<2' --exclude-newer 2025-01-01 pytest"], "uv pip install -q 'b>=1,<2' &&"),
+    ],
+)
+def test_uv_installs_what_the_workflow_selects(lines, installs):
+    found = defaults({WORKFLOW: workflow(*lines), "uv.lock": "", "pyproject.toml": BUILD})
+    assert found.test == "pytest" and installs in found.setup
+
+
+def test_a_lock_file_is_checked_where_the_workflow_checks_it():
+    files = {WORKFLOW: workflow("uv run --locked pytest"), "uv.lock": ""}
+    assert defaults(files).test == "uv lock --check --offline && pytest"
+
+
+@pytest.mark.parametrize(
+    ("files", "wanted"),
+    [
+        ({"pyproject.toml": "tool.uv.required-version = '0.7.2'", "uv.lock": ""}, "uv==0.7.2"),
+        ({"pyproject.toml": "tool.uv.required-version = '0.7.2'", "uv.toml": "required-version = '<0.9'"}, "'uv<0.9'"),
+        ({"pyproject.toml": "tool.uv.required-version = '$(id)'", "uv.lock": ""}, "uv"),
+        ({"pyproject.toml": "tool.poetry.requires-poetry = '<2.1'", "poetry.lock": ""}, "'poetry<2.1'"),
+    ],
+)
+def test_an_installer_comes_in_the_version_that_the_project_requires(files, wanted):
+    assert f"--no-compile {wanted} && " in defaults({".python-version": "3.12"} | files).setup
+
+
+def test_pips_flags_are_kept():
+    lines = ["pip install --pre -r needs.txt", "pip install --no-deps -c pins.txt -e .", "pytest"]
+    setup = defaults({WORKFLOW: workflow(*lines), "needs.txt": "", "pins.txt": "", "pyproject.toml": BUILD}).setup
+    commands = [part.partition("-q ")[2] for part in setup.split(" && ")[1:]]
+    assert commands == ["--pre -r needs.txt", "--no-deps -c pins.txt -e .", "pytest"]
 
 
 @pytest.mark.parametrize(
@@ -170,13 +241,17 @@ CASE = "from django.test import TestCase"
         ({"runtests.py": "import django", "tests/test_a.py": CASE}, "runtests.py"),
         ({"tests/test_a.py": "def load_tests(*_): pass"}, "-m unittest discover -s tests"),
         ({"manage.py": "", "shop/tests.py": CASE, "pytest.ini": "[pytest]"}, "-m pytest -q"),
+        ({"manage.py": "", "shop/tests.py": CASE, ".pytest.toml": ""}, "-m pytest -q"),
         ({"tests/settings.py": "COLOUR = 1", "tests/test_a.py": "import unittest"}, "-m pytest -q"),
         ({WORKFLOW: workflow("pytest", more="defaults: {run: {working-directory: api}}")}, "-m pytest -q"),
         (
             {WORKFLOW: workflow("pytest b", job="plugin"), "b/test_a.py": "", "test_b.py": "", "test_c.py": ""},
             "-m pytest -q",
         ),
-        ({WORKFLOW: workflow("./test.sh") + "  memory:\n    steps: [{run: pytest --memray}]"}, "-m pytest -q"),
+        (
+            {WORKFLOW: workflow("./test.sh") + "  memory:\n    steps: [{run: pytest --memray}]"},
+            "-m pytest -q && ./test.sh",
+        ),
         ({WORKFLOW: workflow("pytest ${{ matrix.folder }} -v")}, "-m pytest -q"),
     ],
 )
@@ -248,7 +323,7 @@ def set_up(folder, files):
     home.mkdir()
     path = f"{home}/venv/bin:{home}/.local/bin:{Path(sys.executable).parent}:/usr/bin:/bin"
     variables = {"HOME": str(home), "JUDGE_VENV": f"{home}/venv", "PATH": path, "UV_PYTHON_DOWNLOADS": "never"}
-    script = defaults(files).setup
+    script = f"{borrowing.definition(['yaml'])}\n{defaults(files).setup}"
     done = subprocess.run(["sh", "-c", script], cwd=tree, env=os.environ | variables, capture_output=True, text=True)
     return done, variables
 
@@ -257,9 +332,12 @@ def set_up(folder, files):
     "files",
     [{}, {"pyproject.toml": BUILD + "requires-python = '>=3.9'"}, {"requirements-dev.txt": "pytest>=7\n"}],
 )
-def test_no_dependencies_need_no_install(files, tmp_path):
-    done, _ = set_up(tmp_path, files | {"a.py": ""})
-    assert done.returncode == 0 and not list((tmp_path / "home").iterdir())
+def test_without_dependencies_only_pytest_and_what_the_base_imports_are_there(files, tmp_path):
+    done, variables = set_up(tmp_path, files | {"a.py": "", "venv.py": "raise SystemExit(1)"})
+    assert done.returncode == 0, done.stderr
+    code = "import importlib.util as u, pytest; print(*filter(u.find_spec, ['yaml', 'jinja2', 'judge', 'pip']))"
+    found = subprocess.check_output(["python3", "-c", code], env=variables, cwd=tmp_path, text=True)
+    assert found == "yaml\n"
 
 
 def test_a_missing_python_is_named(tmp_path):

@@ -1,13 +1,15 @@
 """Which projects a contest touches, and the commands for each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
 from judge.languages import LANGUAGES, role_of
+from judge.languages.ci import WORKFLOW
 from judge.languages.protocol import Defaults, ProjectFiles
+from judge.languages.python import borrowing
 from judge.languages.steps import scripts_for
 from judge.prose import code
 from judge.settings import Settings
@@ -34,12 +36,29 @@ def choose_suites(contest: Contest, base: BaseFiles, settings: Settings, *, cont
 
 def _project_files(base: BaseFiles, directory: str) -> ProjectFiles:
     prefix = f"{directory}/" if directory else ""
+    places = {path.removeprefix(prefix): path for path in base.paths if path.startswith(prefix)}
+    places |= {path: path for path in base.paths if WORKFLOW.fullmatch(path)} if directory and places else {}
 
     def read(path: str) -> str:
-        blob = base.read(prefix + path)
+        blob = base.read(places.get(path, prefix + path))
         return blob.text if blob else ""
 
-    return ProjectFiles(frozenset(path.removeprefix(prefix) for path in base.paths if path.startswith(prefix)), read)
+    return ProjectFiles(frozenset(places), read, directory)
+
+
+def _exports(variables: Iterable[tuple[str, str]]) -> str:
+    return "".join(f"export {name}={word}\n" for name, word in variables)
+
+
+def _unless_passed(variables: Iterable[tuple[str, str]], passed: Collection[str]) -> tuple[tuple[str, str], ...]:
+    """A variable that the user passes in outranks the workflow's."""
+    return tuple((name, word) for name, word in variables if name not in passed)
+
+
+def _borrowing(setup: str, base: BaseFiles) -> str:
+    """Only what the base imports can be borrowed, and only if it declares nothing: a candidate cannot add to that."""
+    lines = base.lines(["import "]) if borrowing.BORROW in setup else ()
+    return borrowing.definition(borrowing.imported_modules(line for path, line in lines if path.endswith(".py")))
 
 
 def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settings, contained: bool) -> Suite:
@@ -63,6 +82,9 @@ def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settin
         "test": "" if test else default.test_source,
         "image": "" if image else default.image_source,
     }
+    variables = _unless_passed(default.variables, settings.env)
+    preludes = [each.prelude(files) for each in dict.fromkeys([*known, language])]
+    setup_variables = () if setup else _unless_passed(default.setup_variables, settings.env)
     return Suite(
         name=project.name,
         base_tree=contest.base_tree,
@@ -74,7 +96,10 @@ def _suite(project: Project, contest: Contest, base: BaseFiles, settings: Settin
         test=scripts.whole,
         steps=scripts.steps,
         test_some=project.test_some or ("" if project.test else settings.test_some) or scripts.some,
-        prelude="\n".join(filter(None, (each.prelude(files) for each in dict.fromkeys([*known, language])))),
+        prelude=_exports(variables) + "\n".join(filter(None, preludes)),
+        setup_prelude=_exports(setup_variables) + _borrowing(setup or default.setup, base),
+        variables=variables,
+        left_out=() if test else default.left_out,
         chosen=not test or (chooses_setup and bool(default.setup)),
         sources=tuple((name, source) for name, source in sources.items() if source),
         setup_language=language.name if chooses_setup or (default.setup and not setup) else "",
@@ -95,7 +120,8 @@ def _defaults(language_name: str, files: ProjectFiles) -> Defaults | None:
 
 def setup_for(suite: Suite, base: BaseFiles, code: Overlay) -> str:
     """A set-up that the judge chose follows a candidate's manifests, so that its first dependency is installed."""
-    if suite.spare_setup or not suite.setup_language or not any(role_of(path) is Role.DEPENDENCIES for path in code):
+    installs = any(role_of(path) is Role.DEPENDENCIES or WORKFLOW.fullmatch(path) for path in code)
+    if suite.spare_setup or not suite.setup_language or not installs:
         return suite.setup
     defaults = _defaults(suite.setup_language, _candidate_files(suite, base, code))
     return defaults.setup if defaults else suite.setup
@@ -108,4 +134,11 @@ def own_suite(suite: Suite, base: BaseFiles, changes: Overlay) -> Suite:
     files = _candidate_files(suite, base, changes)
     defaults = _defaults(suite.test_language, files)
     scripts = scripts_for(defaults.test if defaults else suite.command, files)
-    return replace(suite, test=scripts.whole, steps=scripts.steps)
+    before = _defaults(suite.test_language, _project_files(base, suite.directory))
+    variables = _changed_variables(dict(before.variables), dict(defaults.variables)) if before and defaults else ""
+    return replace(suite, test=variables + scripts.whole, steps=scripts.steps)
+
+
+def _changed_variables(before: dict[str, str], after: dict[str, str]) -> str:
+    unset = "".join(f"unset {name}\n" for name in before if name not in after)
+    return unset + _exports((name, word) for name, word in after.items() if before.get(name) != word)

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from ast_grep_py import SgNode
 
-from judge.languages import go_interface, trees
+from judge.languages import go_interface, go_workflows, trees
 from judge.languages.ci import ci_jobs
 from judge.languages.grammar import Grammar
 from judge.languages.layout import code_role, file_name, is_fixture
@@ -104,19 +104,22 @@ class Go(TreeLanguage):
         text = re.sub(r"//.*", "", project.read(source))
         # `./...` does not reach into a workspace's other modules.
         modules = _workspace_modules(text) if source == "go.work" else ["."]
-        flags, workflow = _flags_in_ci(project)
+        jobs = ci_jobs(project)
+        flags, workflow = go_workflows.flags(jobs)
+        followed = go_workflows.followed(jobs, project)
         packages = " ".join([*flags, *(shlex.quote(f"{module}/...") for module in modules)])
         download = "" if "vendor/modules.txt" in project.paths else "go mod download && "
         version = _version(text)
-        return Defaults(
+        own = Defaults(
             # Compiling the tests without running them fills the build cache once, for every run.
-            setup=f"{download}{{ go test -exec true {packages} || true; }}",
+            setup=f"{download}{go_workflows.tools(followed)}{{ go test -exec true {packages} || true; }}",
             setup_source=source,
             test=f"go test {packages}",
             test_source=", ".join(filter(None, (source, workflow))),
             image=version and f"golang:{version}",
             image_source=version and source,
         )
+        return followed.added_to(own)
 
     def expand(self, step: str, project: ProjectFiles) -> list[str] | None:
         return None
@@ -245,14 +248,6 @@ def _version(manifest: str) -> str:
     """The newest of its `go` and `toolchain` lines. Before 1.21 the `go` line did not say which Go is needed."""
     minor = max(map(int, re.findall(r"(?m)^\s*(?:go\s+|toolchain\s+go)1\.(\d{1,3})", manifest)), default=0)
     return f"1.{minor}" if minor >= 21 else ""
-
-
-def _flags_in_ci(project: ProjectFiles) -> tuple[list[str], str]:
-    """The flags that choose tests, if every `go test` in CI has them, and the workflow."""
-    calls = [(job.path, line) for job in ci_jobs(project) for line in job.commands if line.startswith("go test ")]
-    flags = [re.findall(r" (-short|-tags[= ][\w,]+)(?!\S)", line) for _, line in calls] or [[]]
-    shared = [flag for flag in flags[0] if all(flag in others for others in flags)]
-    return shared, calls[0][0] if shared else ""
 
 
 def _nodes(declared: list[tuple[str, SgNode]], names: set[str]) -> set[SgNode]:

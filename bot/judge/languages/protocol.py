@@ -19,6 +19,7 @@ class ProjectFiles:
 
     paths: frozenset[str]
     read: Callable[[str], str]
+    folder: str = ""  # where it lies in a monorepo, whose workflows are among `paths` too
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,9 @@ class Defaults:
     test_source: str = ""
     image: str = ""  # where the project asks for a version of its language
     image_source: str = ""
+    variables: tuple[tuple[str, str], ...] = ()  # what its workflow gives the tests, as shell words
+    setup_variables: tuple[tuple[str, str], ...] = ()
+    left_out: tuple[tuple[str, str], ...] = ()  # what its workflows do that the judge does not, and why
 
 
 @dataclass(frozen=True, kw_only=True)

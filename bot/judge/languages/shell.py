@@ -1,6 +1,7 @@
 """Taking a user's script apart with the shell's grammar, and adding options to one command in it."""
 
 import re
+import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +18,12 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _INDIRECT = (*_SUBSTITUTIONS, "function_definition", "for_statement", "c_style_for_statement", "while_statement")
 # The grammar hangs a redirection, and a pipe after it, on the whole list before it.
 _JOINING = ("list", "pipeline", "redirected_statement")
+# `sh` lacks some of these, and ignores `-e` inside the others once they are part of a chain.
+_FOR_BASH = (
+    *("process_substitution", "herestring_redirect", "heredoc_redirect", "array", "compound_statement"),
+    *("if_statement", "case_statement", "for_statement", "c_style_for_statement", "while_statement"),
+)
+_RESERVED = r"^(then|else|elif|fi|do|done|esac|in|\}+)$"
 _ENDS_SCRIPT = frozenset({"exec", "exit", "return", "trap"})
 _CHANGES_SHELL = _ENDS_SCRIPT | {"cd", "pushd", "set", "source", "."}
 
@@ -38,7 +45,7 @@ _HAS_SUBCOMMANDS = frozenset({"go", "make", "npm", "cargo", "ruff", "git", "cove
 _CHECKS = re.compile(
     r"(?:(?:es|ts|ox|py|style|markdown|golangci-)lint|prettier|standard|xo|biome|tsd|attw|publint|knip|ruff|flake8"
     r"|black|isort|mypy|(?:based)?pyright|pyflakes|py(?:code|doc)style|codespell|pre-commit|gofmt|staticcheck|go vet"
-    r"|uv lock)\b.*"
+    r"|uv lock|stubtest)\b.*"
 )
 
 
@@ -79,8 +86,11 @@ class Call:
 def parse(script: str) -> SgNode | None:
     """None for a script with a syntax error."""
     root = trees.parse(script, "bash")
-    # The grammar takes a line that starts with a backslash for more of the line before it.
-    return None if root is None or root.find(kind="word", regex=r"^\n") else root
+    # The grammar takes a stray `fi` for a program, makes up a missing word, and joins a line that starts with a
+    # backslash to the one before.
+    if root is None or root.find(kind="command_name", regex=_RESERVED) or root.find(kind="word", regex=r"^(\n|$)"):
+        return None
+    return root
 
 
 def _is_inside(node: SgNode, kinds: Collection[str]) -> bool:
@@ -170,6 +180,27 @@ def changes_shell(script: str) -> bool:
     if root is None:
         return True
     return _calls_in_own_shell(root, _CHANGES_SHELL) or bool(of_kind(root, ("declaration_command", "unset_command")))
+
+
+def variables_read(script: str) -> set[str]:
+    """Those that it does not set itself."""
+    root = parse(script)
+    names = of_kind(root, ["variable_name"]) if root else []
+    places = [(name.text(), parent.kind() if (parent := name.parent()) else "") for name in names]
+    own = {name for name, place in places if place in ("variable_assignment", "for_statement")}
+    return {name for name, place in places if place.endswith("expansion")} - own
+
+
+def as_link(statement: str, *, pipefail: bool = False) -> str:
+    """A statement that was written for `bash -e`, as one link of an `&&` chain for `sh`."""
+    root = parse(statement)
+    if root is None:
+        return statement
+    is_strict_pipe = pipefail and root.find(kind="pipeline")
+    if is_strict_pipe or of_kind(root, _FOR_BASH) or re.search(r"\[\[|&>|\bsource |\{\S*,\S*\}", statement):
+        return f"bash -e{'o pipefail' if pipefail else ''} -c {shlex.quote(statement)}"
+    is_one_step = len(parts(root)) == 1 and not any(_operators(parts(root)[0]))
+    return statement if is_one_step and not changes_shell(statement) else f"({statement})"
 
 
 @lru_cache(maxsize=4096)

@@ -12,6 +12,7 @@ from judge.types.runs import STEP_MARK, STEPS_RECORD
 
 _DEEPEST_SCRIPT = 8
 _MOST_STEPS = 40
+_MOST_PARTS_OF_A_BUILD = 5  # a longer script that neither tests nor checks is one step
 _REPORTS = 'cat "$JUDGE_OUT"/*.xml 2>/dev/null | cksum'
 # The record is written last, from the shell's own variables, and the exit code stays that of the first failure.
 _RUN_STEP = """echo "{mark}{number}"; judge_reports=$({reports})
@@ -45,6 +46,22 @@ def _recognised(step: str, project: ProjectFiles) -> tuple[Language, Commands] |
     return next(((each, found) for each in LANGUAGES if (found := each.recognise(step, project))), None)
 
 
+def _steps_of(links: Sequence[str], project: ProjectFiles) -> list[str]:
+    steps: list[str] = []
+    has_tested = False
+    for link in links:
+        parts = list(_expanded(link, project))
+        if any(_recognised(part, project) for part in parts):
+            has_tested = True
+        elif len(parts) > _MOST_PARTS_OF_A_BUILD and not any(map(only_checks, parts)):
+            parts = [link]
+        else:
+            # Two scripts may call one check. Before the tests, a step that repeats may still prepare something.
+            parts = [part for part in parts if part not in steps or not (has_tested or only_checks(part))]
+        steps += parts
+    return steps
+
+
 def _script(preamble: str, commands: Sequence[str]) -> str:
     if len(commands) == 1:
         return preamble + commands[0]
@@ -68,7 +85,7 @@ def _names(steps: Sequence[str]) -> tuple[str, ...]:
 
 def scripts_for(test: str, project: ProjectFiles) -> Scripts:
     preamble, links = chain(test)
-    steps = [step for link in links for step in _expanded(link, project)]
+    steps = _steps_of(links, project)
     if len(steps) > _MOST_STEPS:
         steps = links if len(links) <= _MOST_STEPS else [" && ".join(links)]
     if len(steps) == 1:

@@ -45,6 +45,7 @@ class BaseTrial:
 def render_trial(trial: BaseTrial) -> str:
     subject = trial.contest.subject
     blind_spots = [wrap(each, "- ") for each in dict.fromkeys(_blind_spots(trial))]
+    left_out = [wrap(each, "- ") for each in _left_out(trial)]
     sections = [
         [wrap(f"Ran {code(subject.base)} at {subject.base_commit[:7]}, in the {trial.sandbox} sandbox.")],
         *(
@@ -54,6 +55,7 @@ def render_trial(trial: BaseTrial) -> str:
             ]
             for project in trial.projects
         ),
+        ["What your workflows do and the judge does not:", *left_out] if left_out else [],
         ["What the judge will not see:", *blind_spots] if blind_spots else [],
     ]
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
@@ -73,6 +75,8 @@ def _commands(project: ProjectTrial, trial: BaseTrial) -> Iterator[tuple[str, st
         yield "Project:", code(suite.name)
     yield "Set-up:", described("setup", suite.setup)
     yield "Test:", described("test", suite.command)
+    if suite.variables:
+        yield "Env:", f"{code(' '.join(map('='.join, suite.variables)), 900)} (from your workflow)"
     unused = "" if trial.sandbox == "container" else ". The Action will use it; this run used this machine's programs"
     yield "Image:", described("image", suite.image) + unused
 
@@ -108,6 +112,14 @@ def _tips(project: ProjectTrial, trial: BaseTrial) -> Iterator[tuple[str, str]]:
             "The suite is slow and your CI runs it anyway. With `suite: affected`, only the recommended candidate "
             "runs all of it, and the others the tests that reach their change.",
         )
+
+
+def _left_out(trial: BaseTrial) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for what, why in dict.fromkeys(each for project in trial.projects for each in project.suite.left_out):
+        by_reason.setdefault(why, []).append(code(what, 100))
+    for why, things in by_reason.items():
+        yield f"{why}: {listing(things, 3 * _MOST_NAMED)}."
 
 
 def _blind_spots(trial: BaseTrial) -> Iterator[str]:

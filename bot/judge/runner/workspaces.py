@@ -128,7 +128,8 @@ class Workspaces:
         scratch = Path(tempfile.mkdtemp(prefix="judge-tree-"))
         try:
             checkout, files = self.trees.change(self.trees.base(sandbox, scratch / "tree"), held)
-            setup = Job(command=in_directory(suite, command), timeout=self._timeout, files=files)
+            script = in_directory(suite, f"{suite.setup_prelude}\n{command}")
+            setup = Job(command=script, timeout=self._timeout, files=files)
             workspace = sandbox.prepare(scratch / "tree", setup if command or files else None)
             self._checkouts[workspace] = checkout
             return workspace

@@ -76,6 +76,9 @@ class Suite:
     steps: tuple[str, ...] = ()  # their names
     test_some: str = ""
     prelude: str = ""
+    setup_prelude: str = ""
+    variables: tuple[tuple[str, str], ...] = ()  # those of the project's workflow, which `prelude` exports
+    left_out: tuple[tuple[str, str], ...] = ()  # what its workflows do that the judge does not, and why
     chosen: bool = False  # the judge picked the commands
     sources: tuple[tuple[str, str], ...] = ()  # where the judge found `setup`, `test` and `image`
     setup_language: str = ""  # whose default the set-up is, if it is one
@@ -111,7 +114,7 @@ class RunSpec:
     @cached_property
     def key(self) -> str:
         suite = self.suite
-        place = (suite.base_tree, suite.directory, suite.image, suite.setup, suite.prelude)
+        place = (suite.base_tree, suite.directory, suite.image, suite.setup, suite.prelude, suite.setup_prelude)
         work = (self.code_key, overlay_digest(self.overlay), self.command, self.test_files, self.traced, self.attempt)
         return digest(place, work, self.made_up)
 

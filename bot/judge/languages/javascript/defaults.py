@@ -4,7 +4,6 @@ import posixpath
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from judge.languages.ci import ci_jobs
 from judge.languages.javascript.images import image_of
@@ -20,26 +19,17 @@ from judge.languages.javascript.manifest import (
 )
 from judge.languages.javascript.monorepos import member_patterns
 from judge.languages.javascript.scripts import reached
+from judge.languages.javascript.workflows import IS_BUILD, TestJob, follow_workflows, instead_of, script_of, test_jobs
 from judge.languages.layout import is_generated
 from judge.languages.protocol import Defaults, ProjectFiles
 from judge.types.contest import Role
 
-_CALLS_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: run| run-script)?(?: -s| --silent)? ([\w:-]+)(?: .*)?")
-_IS_TEST = re.compile(r"(?:.*[:-])?(?:tests?|unit|coverage|cov|spec)(?:[:-].*)?")
-_NOT_UNIT = re.compile(r"e2e|browser|watch|lint|types?\b|format|dts|size|update")
-_IS_BUILD = re.compile(r"(?:build|compile)(?:[:-].*)?")
-_INSTALL_FLAGS = ("--legacy-peer-deps", "--force", "--ignore-scripts", "--ignore-engines", "--no-frozen-lockfile")
+_INSTALL_FLAG = re.compile(
+    r"--(?:(?:legacy|strict)-peer-deps|force|ignore-(?:scripts|engines|optional)|engine-strict|no-frozen-lockfile"
+    r"|no-optional|no-package-lock|(?:omit|include)=\w+|shamefully-hoist)"
+)
 _IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire)[ (]*['"]([^'"\n]+)['"]""")
 _MOST_FILES_READ = 200
-
-
-@dataclass(frozen=True)
-class _TestJob:
-    """A CI job that runs a test script."""
-
-    path: str
-    before: tuple[str, ...]  # its commands before that
-    script: str
 
 
 def defaults(project: ProjectFiles) -> Defaults | None:
@@ -50,7 +40,8 @@ def defaults(project: ProjectFiles) -> Defaults | None:
         project.paths & {"go.mod", "go.work"} and "test" not in scripts
     ):
         return None
-    jobs = _test_jobs(project, scripts)
+    all_jobs = ci_jobs(project)
+    jobs = test_jobs(all_jobs, project)
     is_monorepo = bool(member_patterns(project))
     setup, setup_source = (
         _setup(project, manager, jobs) if packages or is_monorepo or manager.name != "npm" else ("", "")
@@ -63,10 +54,12 @@ def defaults(project: ProjectFiles) -> Defaults | None:
         test, test_source = runner or "node --test", runner and "package.json"
     build = _build_script(scripts, jobs)
     unbuilt = build and build not in reached(scripts, script) | reached(scripts, "prepare")
+    if jobs and (stricter := instead_of(test, jobs[0], project)):
+        test, test_source = stricter, jobs[0].path
     if unbuilt and ((is_monorepo and jobs) or _tests_import_a_build(project, tests)):
         test, test_source = f"{_run(manager, build)} && {test}", jobs[0].path if jobs else test_source
     image, image_source = image_of(project)
-    return Defaults(
+    own = Defaults(
         setup=setup,
         setup_source=setup_source,
         test=test,
@@ -74,32 +67,17 @@ def defaults(project: ProjectFiles) -> Defaults | None:
         image=image,
         image_source=image_source,
     )
+    return follow_workflows(test, next(iter(jobs), None), all_jobs, project).added_to(own)
 
 
 def _run(manager: Manager, script: str) -> str:
     return f"{manager.name} test" if script == "test" and manager.name != "bun" else f"{manager.name} run {script}"
 
 
-def _script_of(command: str) -> str:
-    return called[1] if (called := _CALLS_SCRIPT.fullmatch(command)) else ""
-
-
-def _test_jobs(project: ProjectFiles, scripts: dict[str, str]) -> list[_TestJob]:
-    """Those that run the `test` script itself come first."""
-    found = []
-    for job in ci_jobs(project):
-        commands = [command.strip() for line in job.commands for command in line.split("&&")]
-        for index, script in enumerate(map(_script_of, commands)):
-            if script in scripts and _IS_TEST.fullmatch(script) and not _NOT_UNIT.search(script):
-                found.append(_TestJob(job.path, tuple(commands[:index]), script))
-                break
-    return sorted(found, key=lambda job: job.script != "test")
-
-
-def _setup(project: ProjectFiles, manager: Manager, jobs: Sequence[_TestJob]) -> tuple[str, str]:
+def _setup(project: ProjectFiles, manager: Manager, jobs: Sequence[TestJob]) -> tuple[str, str]:
     installs = re.compile(rf"{manager.name}(?: (ci|install|i))?((?: +--[\w=-]+)*)")
     in_ci = next(((job, m) for job in jobs[:1] for m in map(installs.fullmatch, job.before) if m), None)
-    flags = [flag for flag in (in_ci[1][2].split() if in_ci else ()) if flag in _INSTALL_FLAGS]
+    flags = [flag for flag in (in_ci[1][2].split() if in_ci else ()) if _INSTALL_FLAG.fullmatch(flag)]
     locks = [lock for lock, name in LOCK_FILES.items() if name == manager.name and lock in project.paths]
     if manager.name == "npm":
         exact = locks and not (in_ci and in_ci[1][1] in ("install", "i"))
@@ -126,9 +104,9 @@ def _with_manager(manager: Manager, install: str) -> str:
     return f'(cd && npm install --global --prefix "$HOME/.local" {package}) && {install}'
 
 
-def _build_script(scripts: dict[str, str], jobs: Sequence[_TestJob]) -> str:
+def _build_script(scripts: dict[str, str], jobs: Sequence[TestJob]) -> str:
     """What every CI job builds before it tests."""
-    built = [[name for name in map(_script_of, job.before) if _IS_BUILD.fullmatch(name)] for job in jobs] or [["build"]]
+    built = [[name for name in map(script_of, job.before) if IS_BUILD.fullmatch(name)] for job in jobs] or [["build"]]
     return built[0][0] if all(built) and built[0][0] in scripts else ""
 
 

@@ -4,12 +4,14 @@ import re
 import shlex
 from collections import Counter
 
+from judge.languages.ci import ci_jobs
 from judge.languages.layout import is_generated
 from judge.languages.protocol import Defaults, ProjectFiles
 from judge.languages.python.installing import setup
 from judge.languages.python.layout import read, role
-from judge.languages.python.recipes import Recipe, stated_recipe
+from judge.languages.python.recipes import Recipe
 from judge.languages.python.runners import pytest_settings, recognise
+from judge.languages.python.stated import follow_workflows, stated_recipe
 from judge.languages.python.versions import versions
 from judge.types.contest import Role
 
@@ -33,9 +35,11 @@ def defaults(project: ProjectFiles) -> Defaults | None:
     if roles[Role.TEST] < max(other_tests, 1) and (is_other or not roles[Role.SOURCE]):
         return None
     python = versions(project)
-    recipe = stated_recipe(project, python.best) or _guess(project, sorted(paths))
+    jobs = ci_jobs(project)
+    recipe = stated_recipe(project, jobs, python.best) or _guess(project, sorted(paths))
+    followed = follow_workflows(recipe, jobs, project)
     command, source = setup(project, recipe, python)
-    return Defaults(
+    own = Defaults(
         setup=command,
         setup_source=source,
         test=" && ".join(recipe.steps),
@@ -43,6 +47,7 @@ def defaults(project: ProjectFiles) -> Defaults | None:
         image=f"python:3.{python.best}" if python.source else "",
         image_source=python.source,
     )
+    return followed.added_to(own)
 
 
 def _guess(project: ProjectFiles, paths: list[str]) -> Recipe:

@@ -6,10 +6,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
 from judge.languages.protocol import ProjectFiles
+from judge.languages.python.borrowing import BORROW
 from judge.languages.python.layout import ini_sections, read, strings, toml_table
 from judge.languages.python.recipes import ALL, Recipe
 from judge.languages.python.versions import OLDEST, Versions
+from judge.languages.shell import program_of
 
 _TEST_GROUPS, _DEVELOPMENT_GROUPS = ("test", "tests", "testing"), ("dev", "develop", "development")
 _REQUIREMENTS = re.compile(
@@ -32,7 +36,7 @@ _CALLED = {
     r"django|manage\.py": "django",
 }
 
-_HAS_PYTEST = "python3 -c 'import importlib.util as u; exit(not u.find_spec(\"pytest\"))'"
+_LINTERS = re.compile(r"ruff|flake8|black|isort|mypy|pylint|pyflakes|py(?:code|doc)style|codespell")
 _PIP = '"$JUDGE_VENV/bin/python" -m pip install -q'
 # With no tag to go by, the version would be lower than any that a dependency accepts.
 _VERSION_WITHOUT_TAG = "{ git describe --tags >/dev/null 2>&1 || export SETUPTOOLS_SCM_PRETEND_VERSION=9999.0.0; }"
@@ -40,12 +44,25 @@ _ACTIVATE = 'export VIRTUAL_ENV="$JUDGE_VENV"'
 _UV_SETTINGS = 'export UV_PROJECT_ENVIRONMENT="$JUDGE_VENV" UV_PYTHON="$JUDGE_VENV/bin/python" UV_NO_CACHE=1'
 
 
-def _get(tool: str) -> str:
+def _get(tool: str, project: ProjectFiles) -> str:
     """In an environment of its own, made outside the tree, where a version manager would obey `.python-version`."""
+    wanted = shlex.quote(tool + _required_version(tool, project))
     return (
         f"(mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool}"
-        f" && {tool}/bin/pip install -q --no-compile {tool} && ln -sf ../{tool}/bin/{tool} bin)"
+        f" && {tool}/bin/pip install -q --no-compile {wanted} && ln -sf ../{tool}/bin/{tool} bin)"
     )
+
+
+def _required_version(tool: str, project: ProjectFiles) -> str:
+    """uv and Poetry refuse to run in any other."""
+    settings = toml_table(read(project, "pyproject.toml"), "tool", tool)
+    if tool == "uv" and "uv.toml" in project.paths:
+        settings = toml_table(read(project, "uv.toml"))
+    required = str(settings.get("required-version" if tool == "uv" else f"requires-{tool}", "")).strip()
+    try:
+        return str(SpecifierSet(f"=={required}" if required[:1].isdigit() else required))
+    except InvalidSpecifier:
+        return ""
 
 
 def _fits(lowest: int | None, highest: int | None) -> str:
@@ -69,11 +86,16 @@ def _suits(python: Versions) -> str:
     return _fits(python.lowest, python.highest) if python.lowest or python.highest else ""
 
 
-def _environment(python: Versions, options: str = "") -> str:
-    plain = f'python3 -m venv{options} "$JUDGE_VENV"'
+def _environment(python: Versions, project: ProjectFiles) -> str:
+    plain = 'python3 -m venv "$JUDGE_VENV"'
     if not _suits(python):
         return plain
-    return f"if {_suits(python)}; then {plain}; else {_get('uv')} && {_by_uv(python, ' --seed')}; fi"
+    return f"if {_suits(python)}; then {plain}; else {_get('uv', project)} && {_by_uv(python, ' --seed')}; fi"
+
+
+def _if_possible(command: str) -> str:
+    """A linter that cannot be had fails its own step, on the base too, and does not stop the tests."""
+    return f"{{ {command} || true; }}"
 
 
 def _needs_more_than_pytest(requirements: Any) -> bool:
@@ -123,21 +145,38 @@ class _Installer:
     def groups(self, offered: dict[str, Any]) -> list[str]:
         return _chosen(self.recipe.groups, self.table("dependency-groups") | offered, complete=self.recipe.complete)
 
+    def for_checks(self, install: str) -> list[str]:
+        """These come first, so that the tests get the versions that they ask for."""
+        checks = self.recipe.checks or Recipe()
+        return [_if_possible(f"{install} {shlex.join(words)}") for words in checks.installs]
+
     def others(self, install: str) -> list[str]:
         """Each in its turn, as the recipe has them, since a later one may overrule an earlier one."""
         test = " ".join(self.recipe.steps)
         called = ["pytest", *(package for pattern, package in _CALLED.items() if re.search(pattern, test))]
-        return [f"{install} {shlex.join(words)}" for words in (*self.recipe.installs, called)]
+        programs = (program_of(step).split()[0] for step in (self.recipe.checks or Recipe()).steps)
+        called += dict.fromkeys(filter(_LINTERS.fullmatch, programs))
+        return [*self.for_checks(install), *(f"{install} {shlex.join(w)}" for w in (*self.recipe.installs, called))]
 
     def uv(self) -> list[str]:
-        groups = self.groups({})
-        options = " --no-default-groups" if groups and self.recipe.complete else ""
-        options += " --all-packages" if self.table("tool", "uv", "workspace") else ""
-        sync = f"uv sync -q --frozen{options}{_options('--group', groups)}{_options('--extra', self.extras())}"
-        return [_get("uv"), _by_uv(self.python, ""), _UV_SETTINGS, sync, *self.others("uv pip install -q")]
+        recipe = self.recipe
+        selections = [f" {shlex.join(words)}".rstrip() for words in recipe.syncs]
+        if not selections or recipe.extras or recipe.groups:
+            groups = self.groups({})
+            options = " --no-default-groups" if groups and recipe.complete else ""
+            options += " --all-packages" if self.table("tool", "uv", "workspace") else ""
+            selections.append(f"{options}{_options('--group', groups)}{_options('--extra', self.extras())}")
+        for_checks = [f" {shlex.join(words)}".rstrip() for words in (recipe.checks or Recipe()).syncs]
+        # As with `uv run`, each adds to what is there.
+        sync = "uv sync -q" + (" --frozen" if "uv.lock" in self.project.paths else "")
+        sync += " --inexact" if len(selections) + len(for_checks) > 1 else ""
+        syncs = [*(_if_possible(sync + each) for each in for_checks), *(sync + each for each in selections)]
+        start = [_get("uv", self.project), _by_uv(self.python, ""), _UV_SETTINGS]
+        return [*start, *syncs, *self.others("uv pip install -q")]
 
     def tool(self, name: str, command: str) -> list[str]:
-        return [_environment(self.python), _get(name), _ACTIVATE, f"{name} {command}", *self.others(_PIP)]
+        start = [_environment(self.python, self.project), _get(name, self.project), _ACTIVATE]
+        return [*start, f"{name} {command}", *self.others(_PIP)]
 
     def poetry(self) -> list[str]:
         options = _options("--with", self.groups(self.table("tool", "poetry", "group")))
@@ -177,12 +216,14 @@ class _Installer:
         manifests = [name for name in ("pyproject.toml", "setup.cfg", "setup.py") if name in self.project.paths]
         sources = [*(manifests[:1] if wanted else ()), *files]
         wanted += [word for path in files for word in ("-r", path)]
-        # A guess may rely on what an image already holds. A stated command has to find its programs in the environment.
-        environment = _environment(self.python, "" if self.recipe.source else " --system-site-packages")
+        environment = _environment(self.python, self.project)
         *stated, called = self.others(_PIP)
         if not wanted and not stated and called == f"{_PIP} pytest" and not self.recipe.source:
-            ready = " && ".join(filter(None, (_suits(self.python), _HAS_PYTEST)))
+            ready = " && ".join(filter(None, (_suits(self.python), BORROW)))
             return [f"{ready} || {{ {environment} && {called}; }}"], []
+        if self.recipe.project_options and wanted[:1] == ["-e"]:
+            stated.append(f"{_PIP} {shlex.join([*self.recipe.project_options, *wanted[:2]])}")
+            wanted = wanted[2:]
         newer_pip = [f"{_PIP} 'pip>=25.1'"] if groups else []
         return [environment, *newer_pip, *stated, " ".join([called, *map(shlex.quote, wanted)])], sources
 
@@ -191,8 +232,8 @@ def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str,
     """The command, and the files that it follows."""
     installer = _Installer(project, recipe, python)
     poetry = installer.table("tool", "poetry")
-    if "uv.lock" in project.paths:
-        commands, sources = installer.uv(), ["uv.lock"]
+    if "uv.lock" in project.paths or (recipe.syncs and installer.table("project")):
+        commands, sources = installer.uv(), ["uv.lock" if "uv.lock" in project.paths else "pyproject.toml"]
     elif "poetry.lock" in project.paths or poetry.keys() & {
         "dependencies",
         "dev-dependencies",
@@ -206,5 +247,5 @@ def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str,
         commands, sources = installer.pip()
     if _VERSION_FROM_GIT.search("".join(read(project, name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))):
         commands.insert(0, _VERSION_WITHOUT_TAG)
-    stated = [recipe.source] if recipe.installs or recipe.extras or recipe.groups else []
+    stated = [recipe.source] if recipe.installs or recipe.extras or recipe.groups or recipe.syncs else []
     return " && ".join(commands), ", ".join(dict.fromkeys([*sources, *stated]))

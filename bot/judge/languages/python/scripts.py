@@ -21,7 +21,7 @@ def _quoted(value: str) -> str:
 
 def with_variables(command: str, variables: Mapping[str, str], *assignments: str) -> str:
     words = [*assignments, *(f"{name}={_quoted(value)}" for name, value in variables.items())]
-    opening = re.match(r"(?:\((?:cd \S+ && )?)?", command)
+    opening = re.match(r"(?:\((?:! )?\(?(?:cd \S+ && )?)?", command)
     at = opening.end() if opening else 0
     return command[:at] + " ".join([*words, command[at:]])
 

@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from judge.languages.protocol import ProjectFiles
-from judge.languages.python.layout import ini_sections, read, strings, toml_table
+from judge.languages.python.layout import ini_sections, read, toml_table
+from judge.languages.python.tox_toml import sections_of
 
 _MOST_ENVIRONMENTS = 1000
 _MOST_SUBSTITUTIONS = 200
@@ -62,40 +62,16 @@ def _applies(condition: str, name: str) -> bool:
     )
 
 
-def _word(value: object) -> list[str]:
-    """One entry of a command in TOML, in the words of the ini form."""
-    if isinstance(value, dict):
-        default = value.get("default", [])
-        return [default] if isinstance(default, str) else strings(default)
-    return [str(value)]
-
-
-def _as_ini(table: object) -> dict[str, str]:
-    def line(item: object) -> str:
-        return shlex.join(word for part in item for word in _word(part)) if isinstance(item, list) else str(item)
-
-    def text(value: object) -> str:
-        if isinstance(value, dict):
-            return "\n".join(f"{key}={word}" for key, item in value.items() for word in _word(item))
-        return "\n".join(line(i) for i in value if not isinstance(i, dict)) if isinstance(value, list) else str(value)
-
-    return {key: text(value) for key, value in table.items()} if isinstance(table, dict) else {}
-
-
-def _from_toml(table: dict[str, Any]) -> dict[str, dict[str, str]]:
-    named = table["env"] if isinstance(table.get("env"), dict) else {}
-    sections = {"tox": table, "testenv": table.get("env_run_base")} | {f"testenv:{n}": t for n, t in named.items()}
-    return {name: _as_ini(section) for name, section in sections.items() if section}
-
-
 class Tox:
     def __init__(self, project: ProjectFiles) -> None:
+        pyproject = toml_table(read(project, "pyproject.toml"))
         table = toml_table(read(project, "pyproject.toml"), "tool", "tox")
         found = {
             "tox.ini": ini_sections(read(project, "tox.ini")),
             "setup.cfg": ini_sections(read(project, "setup.cfg").replace("[tox:tox]", "[tox]")),
-            "pyproject.toml": ini_sections(str(table.get("legacy_tox_ini", ""))) or _from_toml(table),
-            "tox.toml": _from_toml(toml_table(read(project, "tox.toml"))),
+            "pyproject.toml": ini_sections(str(table.get("legacy_tox_ini", "")))
+            or sections_of(pyproject, "tool", "tox"),
+            "tox.toml": sections_of(toml_table(read(project, "tox.toml"))),
         }
         self.path = next((path for path in found if any(name.startswith("testenv") for name in found[path])), "")
         self._sections = {
@@ -148,7 +124,7 @@ class Tox:
             deps = [word for line in self._value("deps", name) for word in _pip_words(line)]
         except ValueError:
             return None
-        if not commands or any(re.search(r"\{[a-z_]+\}", command) for command in commands):
+        if not commands or any(re.search(r"\{[a-z_]+\}", command) for command in (*commands, *deps)):
             return None
         pairs = (line.partition("=") for line in self._value("set_env", name, f"$PWD/{root}".removesuffix("/.")))
         skips = self._value("skip_install", name) + self._value("package", name)
@@ -167,7 +143,9 @@ def _pip_words(line: str) -> list[str]:
 
 
 def _shell(line: str, folder: str) -> str:
-    """tox runs no shell, and a leading `-` means that the command may fail."""
+    """tox runs no shell, and a leading `-` means that the command may fail. After a `!` it must."""
+    if line.startswith(("! ", "'!' ")):
+        return f"(! {_shell(line.partition(' ')[2], folder)})"
     words = shlex.split(re.sub(r"\{env_?bin_?dir\}/|--basetemp[= ]\S*\.tox/[^\s']*", "", line.removeprefix("-")))
     command = shlex.join(filter(None, words)) + (" || true" if line.startswith("-") else "")
     if folder != ".":
