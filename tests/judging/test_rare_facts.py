@@ -1,5 +1,7 @@
 """Facts that the usual contests do not reach."""
 
+from judge.types.facts import Fact
+from judge.types.runs import Case, Outcome
 from tests.support.durations import (
     BASE,
     CODE,
@@ -15,7 +17,7 @@ from tests.support.durations import (
     contest,
     source,
 )
-from tests.support.tables import candidate, evidence, verdict_of, written
+from tests.support.tables import candidate, evidence, row, rows, verdict_of, written
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 9\n"
 SOUND = {CODE: source(FIX)}
@@ -84,3 +86,30 @@ def test_content_that_no_run_had_and_a_missing_sandbox_are_named(repo):
     assert "changes-missing-content" in facts(verdict)["data"] and not verdict.ranking[0].gate
     assert any(warning.startswith("The tests ran without `big.bin`") for warning in verdict.warnings)
     assert any("plain processes" in warning for warning in verdict.warnings)
+
+
+def test_a_miss_is_confirmed_only_where_a_second_fix_passes_the_test():
+    alone = facts(verdict_of(evidence("ab", written("a", "f(1)", [], ["b"]))))
+    backed = facts(verdict_of(evidence("abc", written("a", "f(1)", ["c"], ["b"]))))
+    assert "misses-rival-test" in alone["b"] and "misses-confirmed-test" in backed["b"]
+
+
+def test_a_change_with_no_code_leaves_the_issues_example_as_it_was():
+    example = row("example", "f(1)", "1", {"fix": "2", "docs": "1"})
+    found = facts(verdict_of(evidence(["fix", candidate("docs", [])], example)))
+    assert found["docs"] - found["fix"] >= {"changes-no-code", "example-unchanged"}
+
+
+def test_no_result_for_a_stated_input_holds_the_gate():
+    verdict = verdict_of(evidence("ab", row("try", "f(1)", "1", {"a": "2"}, wanted="2")))
+    assert "answer-unchecked" in facts(verdict)["b"] and not rows(verdict)["b"].gate
+
+
+def test_an_example_backs_the_rewritten_test_that_has_its_values():
+    def rewrites(label, *literals):
+        old = Case("tests", "test_old", Outcome.FAILED)
+        return candidate(label, None, Fact("changes-expectation", (old,), values={"literals": literals}))
+
+    example = row("example", "f(7)", "1", {"a": "8", "b": "8"}, wanted="8", literals=frozenset(["7", "8"]))
+    found = facts(verdict_of(evidence([rewrites("a", "7", "8"), rewrites("b", "9")], example)))
+    assert [label for label in found if "backed-expectation" in found[label]] == ["a"]
