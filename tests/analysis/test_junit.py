@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.analysis.junit import ReportError, read_cases
+from judge.types.runs import Failure
 
 
 def suite(*cases):
@@ -87,6 +88,29 @@ def test_a_failed_subtest_fails_its_test():
     assert {key: value[0] for key, value in summary(report).items()} == {
         "m.C::test_a": "failed",
         "m.C::test_b[x (y)]": "passed",
+    }
+
+
+def test_each_failure_has_its_subtest_and_a_skipped_subtest_skips_no_other():
+    report = suite(case("<failure message='a'/>", "test_a (n=1)"), case("<failure message='b'/>", "test_a (n=2)"))
+    assert read_cases([report])[0].failures == (Failure("a", 0, "(n=1)"), Failure("b", 0, "(n=2)"))
+    [partly] = read_cases([suite(case("<skipped/>", "test_a (n=1)"))])
+    assert (partly.outcome, partly.skipped_subtests) == ("passed", 1)
+
+
+def test_real_pytest_gives_each_failure_its_line_and_each_doctest_its_values(tmp_path):
+    (tmp_path / "test_m.py").write_text(
+        "def check(n): assert n == 1\n"
+        "def test_rows(subtests):\n for n in range(3):\n  with subtests.test(n=n): check(n)\n"
+        "def wrong():\n 'Twice.\\n>>> 2 * 1\\n2\\n>>> 3 * 21\\n42'\n"
+        "def raises():\n '>>> {}[1]\\n2'\n"
+    )
+    command = [sys.executable, "-m", "pytest", "--junitxml=r.xml", "--doctest-modules"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert {each.name: each.failures for each in read_cases([(tmp_path / "r.xml").read_bytes()])} == {
+        "test_rows": (Failure("AssertionError: assert 0 == 1", 4), Failure("AssertionError: assert 2 == 1", 4)),
+        "test_m.wrong": (Failure("AssertionError: 3 * 21 gave 63, expected 42"),),
+        "test_m.raises": (Failure("KeyError: 1, in {}[1]"),),
     }
 
 

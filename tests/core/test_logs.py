@@ -1,5 +1,6 @@
 """Each file in `logs/` is what the real tool printed, with the machine's paths and addresses replaced."""
 
+import doctest
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from judge.logs import advice_for, cause_in
 
-LOGS = Path(__file__).with_name("logs")
+LOGS = Path(__file__).parents[1] / "analysis/logs"
 VERSION, DEPENDENCY, LOCK, NETWORK = "another version", "A dependency cannot", "lock file is out", "network"
 COMPILER, PROGRAM, PACKAGE = "A compiler", "A program is missing", "A package is missing"
 EXPECTED = {
@@ -73,3 +74,20 @@ def test_the_cause_is_the_real_error_whatever_follows_it(name):
 def test_the_cause_is_one_line_of_the_log_and_empty_only_for_an_empty_log(log):
     cause = cause_in(log)
     assert cause in log and len(cause.splitlines()) == bool(log.strip())
+
+
+@pytest.mark.parametrize(
+    ("example", "cause"),
+    [
+        (">>> 3 * 21\n42", "AssertionError: 3 * 21 gave 63, expected 42"),
+        (">>> None\n1", "AssertionError: None gave nothing, expected 1"),
+        (">>> print(1,\n...   2)", "AssertionError: print(1, gave 1 2, expected nothing"),
+        (">>> print('a\\nb')\na\nc", "AssertionError: print('a\\nb') gave a\\nb, expected a\\nc"),
+        (">>> 1 / 0\n1", "ZeroDivisionError: division by zero, in 1 / 0"),
+    ],
+)
+def test_a_failed_doctest_gives_its_example_and_both_values(example, cause):
+    printed = []
+    test = doctest.DocTestParser().get_doctest(example, {}, "README.md", "README.md", 0)
+    doctest.DocTestRunner(verbose=False).run(test, out=printed.append)
+    assert cause_in("".join(printed)) == cause

@@ -134,7 +134,7 @@ def test_a_step_that_fails_on_the_base_costs_nobody_and_a_linted_rival_is_still_
     lines = []
     verdict = contest(repo, rivals, base=base, test="sh old.sh && sh lint.sh && pytest -q", progress=lines.append)
     found = rows(verdict)
-    assert "`old.sh` already fails on the base and counts against nobody: `error: too old`." in verdict.warnings
+    assert "`old.sh` already fails on the base, so only its new complaints count: `error: too old`." in verdict.warnings
     assert (found["miss"].gate, found["untidy"].gate, found["untidy"].tests_passed) == (True, False, 4)
     assert [(row.test, row.failed_by) for row in verdict.matrix] == [("test_three_parts", ("miss",))]
     assert sum("whole suite on `miss`" in line for line in lines) == 1
@@ -255,7 +255,7 @@ def test_tests_that_fail_on_the_base_are_named_with_their_commonest_cause(repo):
     needs = "".join(f"\n\ndef test_{name}():\n    raise ConnectionError('offline')\n" for name in "ab")
     verdict = contest(repo, {"good": GOOD}, base=BASE | {"tests/test_net.py": needs})
     assert verdict.warnings == (
-        "2 tests already fail on the base and count against nobody: `test_a` and `test_b`. "
+        "2 tests already fail on the base, so only new failures count: `test_a` and `test_b`. "
         "Commonest cause: `ConnectionError: offline`.",
     )
 

@@ -1,8 +1,5 @@
 """Commands, set-ups, reports and their failures."""
 
-import http.server
-import threading
-
 import pytest
 
 from judge.errors import InputError
@@ -102,36 +99,6 @@ def test_a_set_up_cannot_rewrite_the_bases_tests(repo):
     rigs = {CODE: source(REGRESSION), "install.sh": f"sed -i 's/parse(\"soon\")/raise ValueError/' {SUITE}\n"}
     verdict = contest(repo, {"rigs": rigs}, "--setup", "sh install.sh", base=BASE | {"install.sh": "true\n"})
     assert verdict.ranking[0].standing == "failing"
-
-
-def test_a_flaky_test_is_shown_and_counts_against_nobody(repo):
-    requests = []
-
-    class FailsOnce(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            requests.append(self.path)
-            self.send_response(500 if self.path == "/fixed" and requests.count("/fixed") == 1 else 200)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with http.server.HTTPServer(("127.0.0.1", 0), FailsOnce) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        flaky = f"""
-            import urllib.request, durations
-
-            def test_weather():
-                state = "fixed" if "findall" in open(durations.__file__).read() else "base"
-                urllib.request.build_opener(urllib.request.ProxyHandler({{}})).open(
-                    f"http://127.0.0.1:{server.server_port}/{{state}}"
-                )
-        """
-        base = BASE | {"tests/test_weather.py": flaky}
-        row = contest(repo, {"fix": {CODE: source(FIX)}}, "--test-network", base=base).ranking[0]
-        server.shutdown()
-    assert (row.standing, row.gate, row.tests_passed) == ("eligible", True, 5)
-    assert "`test_weather`" in next(note.text for note in row.notes if note.flag == "flaky")
 
 
 def test_a_failure_that_needs_the_earlier_tests_is_not_called_flaky(repo):

@@ -13,13 +13,14 @@ POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 9\n"
 
 
 @pytest.mark.parametrize("changed", ["state.py", "tests/state.py"], ids=["by its code", "by its tests"])
-def test_a_test_that_is_flaky_on_one_rival_is_held_only_against_one_that_always_fails_it(repo, changed):
-    failures = Counter(always=1000, bad_luck=3, once=1)
+def test_a_test_that_is_flaky_on_the_base_is_held_only_against_one_that_always_fails_it(repo, changed):
+    failing_runs, runs = {"base": {2}, "always": range(1000), "bad_luck": range(3)}, Counter()
 
     class Weather(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            failures[self.path[1:]] -= 1
-            self.send_response(500 if failures[self.path[1:]] >= 0 else 200)
+            name = self.path[1:]
+            self.send_response(500 if runs[name] in failing_runs[name] else 200)
+            runs[name] += 1
             self.end_headers()
 
         def log_message(self, *_):
@@ -35,12 +36,11 @@ def test_a_test_that_is_flaky_on_one_rival_is_held_only_against_one_that_always_
                 connection.request("GET", "/" + state.NAME)
                 assert connection.getresponse().status == 200
         """
-        rivals = {name: {changed: f"NAME = {name!r}\n"} for name in failures}
+        rivals = {name: {changed: f"NAME = {name!r}\n"} for name in ("always", "bad_luck")}
         base = {changed: "NAME = 'base'\n", CODE: BASE[CODE], "tests/test_weather.py": flaky}
         verdict = contest(repo, rivals, "--test-network", base=base)
         server.shutdown()
     assert {row.label: (row.gate, "flaky" in row.flags) for row in verdict.ranking} == {
-        "once": (True, True),
         "bad_luck": (True, True),
         "always": (False, False),
     }

@@ -80,6 +80,7 @@ def test_each_outcome_is_reported(tmp_path):
     }
     subtest = cases["example.test/m/calc::TestWrong/a_b"]
     assert subtest.message == 'AssertionError: got <1> & "é"'
+    assert [failure.line > 0 for failure in subtest.failures] == [True]
     assert "undefined: missing" in cases["::example.test/m/broken"].message
     assert [GO.defined_name(subtest, path) for path in ("calc/calc_test.go", "root_test.go")] == ["TestWrong", None]
     assert GO.defined_name(cases["example.test/m::TestPanics"], "root_test.go") == "TestPanics"

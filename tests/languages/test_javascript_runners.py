@@ -88,6 +88,8 @@ def test_runners_report_alike(script, folder):
         "test/calc.test.js::throws": "TypeError",
         "test/calc.test.js::zebra": "AssertionError",
     }, log
+    [thrown] = cases["test/calc.test.js::throws"].failures
+    assert "ava" in script or "null.x" in text.split("\n")[thrown.line - 1]
     names = {JS.defined_name(case, "test/calc.test.js") for case in cases.values()}
     assert names - {None, "zebra"} == {test.name for test in JS.definitions("test/calc.test.js", text)}
 

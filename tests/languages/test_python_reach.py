@@ -57,7 +57,8 @@ PYTEST = {
     "lib.py": SOURCE,
     "notes.md": "",
     "conftest.py": """
-        import lib, pytest
+        import lib, pytest, subprocess
+        subprocess.run("uname -s", shell=True)
         _KEPT = []
         @pytest.fixture(scope="session")
         def session():

@@ -124,6 +124,7 @@ def test_unittest_reports_each_kind_of_outcome(tmp_path):
         "NoFixture::setUpClass": "OSError",
         "shapes::shapes.area": "AssertionError",
     }
+    assert " gave " in cases["shapes::shapes.area"].message
     assert {path.name for path in (tmp_path / "tree").iterdir()} <= {"shapes.py", "tests", "__pycache__"}
 
 

@@ -18,7 +18,7 @@ _SOURCE_SHOWN = re.compile(r"\d* *[|│]|\d* *[+-](?: |$)")
 _ONLY_ADVICE = re.compile(r"\W*(?:\w*warning|note|info|hint|help)\b", re.IGNORECASE)
 _TOTAL = re.compile(r"\b\d+ (?:error|problem|warning|file|issue|failed|test)|\((?:failures|errors)=", re.IGNORECASE)
 _FLOOR = re.compile(r"coverage.*(?:not (?:reached|met|meet)|less than)|threshold.*not met", re.IGNORECASE)
-_INCIDENTAL = re.compile(r"/tmp/\S+|0x[0-9a-f]+|\b[0-9a-f]{7,}\b|(?<![A-Za-z\d])\d+(?:\.\d+)*(?: ?m?s\b)?")
+_INCIDENTAL = re.compile(r"/tmp/\S+|0x[0-9a-f]+|\b[0-9a-f]{7,}\b|(?<!\w)\d+(?:\.\d+)*(?: ?m?s\b)?")
 
 
 @dataclass(frozen=True)

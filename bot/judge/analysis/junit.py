@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
-from pathlib import PurePosixPath
 from sys import intern
 from xml.etree.ElementTree import Element, ParseError
 
@@ -141,11 +140,13 @@ def _case(element: Element, parents: list[Element]) -> Case:
 
 def _own_line(case: Case, details: str) -> int:
     """The outermost frame in the test's own file."""
-    modules = {*re.split(r"[./]", case.classname), PurePosixPath(case.file).stem}
+    # Without a file, the class's name gives a Python module. Go gives only the package's folder.
+    module = next((part for part in reversed(case.classname.split(".")) if not part[:1].isupper()), "")
+    ends = (f"/{case.file.removeprefix('./')}", f"/{module}.py", "_test.go")
     lines: list[int] = []
     for frame in filter(None, map(_FRAME.fullmatch, _lines(details))):
         path, line = filter(None, frame.groups())
-        if PurePosixPath(path).stem in modules or path.endswith("_test.go"):
+        if f"/{path}".endswith(ends):
             is_innermost_first = frame[5] is not None
             lines.insert(0 if is_innermost_first else len(lines), int(line))
     return lines[0] if lines else 0

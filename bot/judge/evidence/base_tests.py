@@ -136,7 +136,7 @@ def _first_seen(context: Context, candidate: CandidateFiles, own: Run, case: Cas
         return OLD_TEST
     if place.path in candidate.tests:
         return History(whole=Sides(base=PASSED), alone=Sides(here=FAILED))
-    if passed(own.by_id.get(case.id)):
+    if not context.baseline.lost([case], own):
         return History(whole=Sides(PASSED, PASSED), alone=Sides(here=FAILED))
     return OLD_TEST
 

@@ -45,13 +45,15 @@ def compared(before: Case, after: Case) -> Comparison:
     added = [failure for failure in new if _plain(failure) in now - was]
     if not added:
         return Comparison(Way.NO_WORSE, old[0], new[0])
+    old_subtests = {"", *(each.subtest for each in was)}
+    subtests = [each for each in added if _plain(each).subtest not in old_subtests]
+    # A failure outside any subtest may have kept these from running on the base.
+    if subtests and all(each.subtest for each in old):
+        return Comparison(Way.MORE, old[0], subtests[0])
     last = old[-1]
     got_further = last.line and all(each.line > last.line for each in added) and last.line not in {f.line for f in new}
-    old_subtests = {each.subtest for each in was}
     if got_further:
         return Comparison(Way.NO_WORSE, last, added[0])
-    if subtest := next((each for each in added if _plain(each).subtest not in {"", *old_subtests}), None):
-        return Comparison(Way.MORE, old[0], subtest)
     if len(new) > len(old):
         return Comparison(Way.MORE, old[0], added[0])
     if 0 < added[0].line < min(each.line for each in old):

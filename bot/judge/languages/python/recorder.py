@@ -144,8 +144,16 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         if not _loading and isinstance(arguments[0], (str, os.PathLike)):
             with suppress(Exception):
                 _opened(abspath(arguments[0]))
-    elif event in _STARTS and (_current != SHARED or not arguments or basename(str(arguments[0])) not in _HARMLESS):
+    elif event in _STARTS and (_current != SHARED or not arguments or _program(*arguments) not in _HARMLESS):
         _recent[PROCESS] = 0
+
+
+def _program(executable: object, words: object = (), *_: object) -> str:
+    """For a shell that is given one plain command, the program that it starts."""
+    if isinstance(words, list) and len(words) == 3 and words[1] == "-c" and basename(str(executable)) == "sh":
+        is_plain = set(str(words[2])).isdisjoint(";&|`$(\n")
+        return basename(str(words[2]).partition(" ")[0]) if is_plain else ""
+    return basename(str(executable))
 
 
 def _opened(file: str) -> None:
