@@ -24,7 +24,7 @@ from judge.types.verdict import Standing
 MOST_MUTANTS = 40
 MOST_TESTS = 3000  # past it, only the files nearest to the change
 _MOST_FILES = 300
-_SECONDS = 240
+_SECONDS = 600  # the run keeps to a far smaller budget of processor time by itself
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import asdict
 from functools import partial
-from time import monotonic
 from typing import Any, Callable, Iterator, Sequence
 
 from .calls import Call, Watch
 from .counting import ProjectMeter
 from .example import Example
-from .forks import in_fork
+from .forks import Budget, in_fork
 from .scaling import Style
 from .suite import Runner, Test
 
@@ -21,8 +20,8 @@ ISSUE = "the issue's example"
 MOST_TESTS = 60  # of the likely ones, and again of the others
 MOST_CALLS = 4  # from the issue, from the old tests, and from the new ones
 MOST_FILES = 12
-SECONDS = 60
-CPU_SECONDS_A_CALL = 5
+SECONDS = 20  # of processor time, to find the calls, and again to count them
+SECONDS_A_CALL = 4
 
 Job = Callable[[], object]
 
@@ -68,7 +67,7 @@ def _climb(meter: ProjectMeter, prepare: Callable[[int], Job], sizes: Sequence[i
     """A fork for each size, so that a cache filled at one does not help at the next."""
     points = []
     for size in sizes:
-        point = in_fork(lambda: meter.count(prepare(size)), SECONDS, CPU_SECONDS_A_CALL)  # noqa: B023 - called at once
+        point = in_fork(lambda: meter.count(prepare(size)), SECONDS_A_CALL)  # noqa: B023 - called at once
         if not point or point["ending"] == "raised":
             break
         points.append({**point, "size": size})
@@ -124,7 +123,7 @@ def _chosen(
         steady = [test for test in tests if not test.is_random][:MOST_TESTS]
         return list(in_fork(lambda: _sightings(request, steady, run), SECONDS) or ()) if steady else []
 
-    in_issue = list(in_fork(lambda: _in_example(request, example), SECONDS, CPU_SECONDS_A_CALL) or ())
+    in_issue = list(in_fork(lambda: _in_example(request, example), SECONDS_A_CALL) or ())
     if request["calls"]:
         wanted = {test for test, _ in request["calls"]}
         found = in_issue + sight([test for test in (*likely, *others) if test.id in wanted])
@@ -140,17 +139,17 @@ def _chosen(
 def costs(
     request: dict[str, Any], likely: Sequence[Test], others: Sequence[Test], new: set[str], run: Runner
 ) -> Iterator[dict[str, Any]]:
-    example, deadline = Example(request["example"], request["modules"]), monotonic() + SECONDS
+    example = Example(request["example"], request["modules"])
     chosen = _chosen(request, example, likely, others, new, run)
     changed = [path for path, _ in request["functions"]]
     paths = list(dict.fromkeys([*changed, *(path for each in chosen for path in each["paths"])]))
     meter = ProjectMeter(paths[:MOST_FILES] if chosen else ())
-    tests = {test.id: test for test in (*likely, *others)}
+    tests, budget = {test.id: test for test in (*likely, *others)}, Budget(SECONDS)
     for id in dict.fromkeys(each["test"] for each in chosen):
         calls = {each["key"]: each for each in chosen if each["test"] == id}
         if id == ISSUE:
             work = partial(_weigh_example, request, meter, example, list(calls))
         else:
             work = partial(_weigh, request, meter, partial(run, [tests[id]], lambda *_: True), list(calls))
-        for key, curves in (in_fork(work, deadline - monotonic()) or {}).items():
+        for key, curves in (in_fork(work, budget.left) or {}).items():
             yield {**calls[key], "is_new": id in new, "curves": curves or {}}

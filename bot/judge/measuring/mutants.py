@@ -5,16 +5,16 @@ from __future__ import annotations
 import builtins
 import sys
 from dataclasses import dataclass, field
-from time import monotonic, process_time
+from time import process_time
 from types import FrameType
 from typing import Any, Sequence
 
 from .flips import HOOK, Flips
-from .forks import in_fork
+from .forks import Budget, in_fork
 from .suite import Runner, Test, in_tree
 from .values import OPAQUE, described
 
-SECONDS = 60  # for all of it; what is undecided by then is `untried`
+SECONDS = 45  # of processor time, for all of it; what is undecided by then is `untried`
 TESTS_AT_A_TIME = 500
 MOST_RESULTS = 2000
 
@@ -40,7 +40,7 @@ class Mutation:
         self.mutants = [Mutant(**each) for each in mutants]
         self.run = run
         self.flips: Flips = getattr(builtins, HOOK)
-        self.deadline = monotonic() + SECONDS
+        self.budget = Budget(SECONDS)
         self.cpu_seconds: dict[str, float] = {}  # of each test that passes as the code is
         self.failed: list[str] = []
 
@@ -68,11 +68,11 @@ class Mutation:
                 mutant.fate = "untried"
         return {"fates": [[mutant.fate, mutant.reached] for mutant in self.mutants], "failed": self.failed[:100]}
 
-    def _fork(self, work: Any, cpu_seconds: float = 0) -> Any:
-        left = self.deadline - monotonic()
-        answer = in_fork(work, min(left, 10 * cpu_seconds) if cpu_seconds else left, cpu_seconds)
+    def _fork(self, work: Any, seconds: float) -> Any:
+        left = self.budget.left
+        answer = in_fork(work, min(seconds, left))
         self.flips.take()
-        if answer is None and (not cpu_seconds or monotonic() >= self.deadline):
+        if answer is None and left <= seconds:
             raise TimeoutError
         return answer
 
@@ -91,7 +91,7 @@ class Mutation:
         return passing
 
     def _try_all(self, mutants: list[Mutant], tests: Sequence[Test]) -> None:
-        passing = self._fork(lambda: self._survey(tests))
+        passing = self._fork(lambda: self._survey(tests), float("inf"))
         self.failed += [test.name for test in tests if test.id not in passing]
         self.cpu_seconds.update({id: seconds for id, (seconds, _) in passing.items()})
         for mutant in mutants:
