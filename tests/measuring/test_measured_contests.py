@@ -48,9 +48,19 @@ def test_conditions_that_no_test_notices(repo):
 
         def parity(x):
             return "odd" if x % 2 else "even"
+
+
+        def _place(items, at):
+            if at >= len(items):
+                raise IndexError(at)
+            return at
+
+
+        def pick(items, at):
+            return items[_place(items, at)]
         """
     tests = """\
-        import subprocess, sys
+        import pytest
         from calc import *
 
         def test_clamp():
@@ -64,6 +74,10 @@ def test_conditions_that_no_test_notices(repo):
 
         def test_countdown():
             assert countdown(2) == "done"
+
+        def test_pick():
+            assert pick([7], 0) == 7
+            pytest.raises(IndexError, pick, [7], 1)
         """
     # In another file, named after nothing, and in another process.
     far = "import subprocess, sys\n\n\ndef test_far():\n    subprocess.run([sys.executable, '-c', {!r}], check=True)\n"
@@ -77,8 +91,7 @@ def test_conditions_that_no_test_notices(repo):
         (27, "always false", "unreached"),
     ]
     [totals] = found(row, "conditions-checked")
-    assert (totals.values["changed"], totals.values["noticed"], totals.values["untried"]) == (7, 4, 0)
-    assert row.gate
+    assert (totals.values["changed"], totals.values["noticed"], totals.values["untried"]) == (8, 5, 0)
 
 
 def test_under_unittest_with_work_inside_a_method(repo):

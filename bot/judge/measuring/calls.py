@@ -17,6 +17,10 @@ MOST_CALLS = 50
 _AWAITED = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
+def _short(text: str) -> str:
+    return text if len(text) <= 40 else f"{text[:36]}…{text[-3:]}"
+
+
 class Call:
     def __init__(self, frame: FrameType) -> None:
         self.frame, self.name = frame, frame.f_code.co_name
@@ -40,7 +44,7 @@ class Call:
     @property
     def text(self) -> str:
         prefixes = [""] * (len(self.arguments) - len(self.keywords)) + [f"{name}=" for name in self.keywords]
-        parts = [prefix + described(value, 6)[:40] for prefix, value in zip(prefixes, self.arguments)]
+        parts = [prefix + _short(described(value, 6)) for prefix, value in zip(prefixes, self.arguments)]
         return f"{self.name}({', '.join(parts[self._hidden :])})"
 
     @property
@@ -78,7 +82,6 @@ class Watch:
         self.on_call = on_call
         self.sightings: dict[str, Sighting] = {}
         self.paths: dict[str, None] = {}
-        self.reaches = False
         self._stack: list[tuple[FrameType, Sighting | None]] = []
         self._generators: dict[FrameType, Sighting | None] = {}
         self._events = 0
@@ -109,7 +112,6 @@ class Watch:
                 self._generators[frame] = sighting
         self._stack.append((frame, sighting))
         self.paths[path] = None
-        self.reaches |= is_changed
         for _, running in self._stack:
             if running:
                 running.reaches |= is_changed

@@ -47,9 +47,10 @@ def _in_example(request: dict[str, Any], example: Example) -> list[dict[str, Any
     job = example.prepared(SIZES[0])
     with Watch(request) as watch:
         job()
-    whole = {"key": ISSUE, "name": ISSUE, "text": "", "size": 1, "reaches": watch.reaches, "paths": list(watch.paths)}
+    whole = {"key": ISSUE, "name": ISSUE, "text": "", "size": 1, "paths": list(watch.paths)}
     found = [whole] if example.largest else [asdict(each) for each in watch.sightings.values()]
-    return [{**each, "test": ISSUE, "file": ""} for each in found]
+    # These count even if the change misses them: they are what the issue is about.
+    return [{**each, "reaches": True, "test": ISSUE, "file": ""} for each in found]
 
 
 def _best(found: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -43,6 +43,11 @@ def measure(tests: Sequence[Test], run: Runner, uncollected: int = 0) -> None:
             file.write(json.dumps(entry) + "\n")
 
     if request["mutants"]:
-        record({**Mutation(request["mutants"], run).carry_out(likely, others), "uncollected": uncollected})
+        record(
+            {
+                **Mutation(request["mutants"], request["sources"], run).carry_out(likely, others),
+                "uncollected": uncollected,
+            }
+        )
     for reading in costs(request, likely, others, {test.id for test in new}, run):
         record(reading)

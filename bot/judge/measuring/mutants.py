@@ -29,14 +29,10 @@ class Mutant:
     reached: int = 0
     tried: list[Test] = field(default_factory=list)  # the passing tests in which the condition had the other value
 
-    @property
-    def is_open(self) -> bool:
-        """Further tests may yet notice it, and it matters whether they do."""
-        return self.fate not in ("noticed", "same")
-
 
 class Mutation:
-    def __init__(self, mutants: list[dict[str, Any]], run: Runner) -> None:
+    def __init__(self, mutants: list[dict[str, Any]], sources: Sequence[str], run: Runner) -> None:
+        self.sources = frozenset(sources)
         self.mutants = [Mutant(**each) for each in mutants]
         self.run = run
         self.flips: Flips = getattr(builtins, HOOK)
@@ -46,27 +42,33 @@ class Mutation:
 
     def carry_out(self, likely: Sequence[Test], others: Sequence[Test]) -> dict[str, Any]:
         """Most are noticed by the likely tests, and then no other runs."""
-        # A fork comes too late to change what ran on import.
+        # A fork comes too late to change what ran on import, which a test may check.
         on_import = {number for number, _ in self.flips.take()}
-        left = [mutant for mutant in self.mutants if mutant.condition not in on_import]
+        untried = [mutant for mutant in self.mutants if mutant.condition in on_import]
         batches = [likely, *(others[at : at + TESTS_AT_A_TIME] for at in range(0, len(others), TESTS_AT_A_TIME))]
-        untried = [mutant for mutant in self.mutants if mutant not in left]
+        left = self.mutants
         try:
             for batch in batches:
                 if left and batch:
                     self._try_all(left, batch)
-                    left = [mutant for mutant in left if mutant.is_open]
+                    left = [mutant for mutant in left if self._is_open(mutant) and mutant not in untried]
             for mutant in left:
                 self._try_neighbours(mutant, [*likely, *others])
         except TimeoutError:
-            untried += [mutant for mutant in left if mutant.is_open]
+            untried += left
         loaded = {in_tree(str(getattr(module, "__file__", ""))) for module in list(sys.modules.values())}
         # The tests may have loaded an installed copy, which has no marks.
         loaded |= {mutant.path for mutant in self.mutants if mutant.reached}
         for mutant in self.mutants:
-            if mutant in untried or mutant.path not in loaded:
+            if mutant.fate != "noticed" and (mutant in untried or mutant.path not in loaded):
                 mutant.fate = "untried"
         return {"fates": [[mutant.fate, mutant.reached] for mutant in self.mutants], "failed": self.failed[:100]}
+
+    def _is_open(self, mutant: Mutant) -> bool:
+        """Further tests may yet notice it, and it matters whether they do."""
+        if mutant.fate == "opaque":
+            return [each.fate for each in self.mutants if each.condition == mutant.condition] == ["opaque", "opaque"]
+        return mutant.fate not in ("noticed", "same")
 
     def _fork(self, work: Any, seconds: float) -> Any:
         left = self.budget.left
@@ -131,25 +133,32 @@ class Mutation:
         return not self._fork(all_pass, self._limit(tests))
 
     def _effect(self, mutant: Mutant) -> str:
-        """Whether forcing it changes what its function returns. If not, it is a shortcut, and no test could tell."""
+        """Whether forcing it changes what the tests get back. If not, it is a shortcut or a second guard."""
         limit = 5 * self._limit(mutant.tried)
         plain = self._fork(lambda: self._results(mutant, forced=False), limit)
         forced = self._fork(lambda: self._results(mutant, forced=True), limit)
-        if plain is None or forced is None or set(plain + forced) <= {"None", OPAQUE}:
+        if plain is None or forced is None:
             return "opaque"
-        if set(plain) == set(forced):
-            return "same"
+        if plain["to_tests"] == forced["to_tests"]:
+            return "opaque" if {*plain["own"], *forced["own"]} <= {"None", OPAQUE} else "same"
         is_steady = plain == self._fork(lambda: self._results(mutant, forced=False), limit)
         return "unnoticed" if is_steady else "opaque"
 
-    def _results(self, mutant: Mutant, forced: bool) -> list[str]:
-        results: list[str] = []
+    def _results(self, mutant: Mutant, forced: bool) -> dict[str, list[str]]:
+        """What the condition's own function returns, and what the project returns to the tests."""
+        results: dict[str, list[str]] = {"own": [], "to_tests": []}
+        running: list[FrameType] = []
 
         def watch(frame: FrameType, event: str, value: object) -> None:
-            code = frame.f_code
-            if event == "return" and code.co_name == mutant.function and in_tree(code.co_filename) == mutant.path:
-                results.append(described(value, 20)[:500])
-                if len(results) == MOST_RESULTS:
+            if event == "call" and in_tree(frame.f_code.co_filename) in self.sources:
+                running.append(frame)
+            elif event == "return" and running and running[-1] is frame:
+                running.pop()
+                if frame.f_code.co_name == mutant.function and len(results["own"]) < MOST_RESULTS:
+                    results["own"].append(described(value, 20)[:500])
+                if not running:
+                    results["to_tests"].append(described(value, 20)[:500])
+                if len(results["to_tests"]) == MOST_RESULTS:
                     sys.setprofile(None)
 
         if forced:

@@ -105,6 +105,7 @@ def _readings(context: Context, candidate: CandidateFiles) -> list[Reading]:
 
 def _base_readings(context: Context, candidate: CandidateFiles, readings: Sequence[Reading]) -> list[Reading]:
     """Its own tests make the base's run its own too, so they are used only where the others do not suffice."""
+    readings = [each for each in readings if candidate.introduced.names.isdisjoint(each.name.split("."))]
     shared = [each for each in readings if not each.is_new]
     steep = [each for each in readings if each.is_new and (span := steepest(each)) and span.is_steep]
     wanted = [*shared, *steep] if shared else readings
