@@ -10,6 +10,7 @@ import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 from judge.files import read_verdict
@@ -44,13 +45,13 @@ def materialise(pile: dict, source: str, repo: Path) -> None:
 
 
 def touched_tests(pile: dict, repo: Path) -> list[str]:
-    """The base's test files that any of the pull requests changes."""
-    touched: set[str] = set()
+    """The base's test files that a quarter of the pile changes. One branch with the wrong base changes them all."""
+    touched: Counter[str] = Counter()
     for candidate in pile["candidates"]:
         diff = ["git", "-C", repo, "diff", "--name-only", f"main...{branch(candidate)}", "--", "tests/test_*.py"]
         touched.update(subprocess.check_output(diff, text=True).split())
     on_base = subprocess.check_output(["git", "-C", repo, "ls-tree", "-r", "--name-only", "main"], text=True).split()
-    return sorted(touched.intersection(on_base))
+    return [path for path in on_base if touched[path] >= len(pile["candidates"]) / 4]
 
 
 def judge(pile: dict, arguments: argparse.Namespace, folder: Path) -> None:
@@ -117,7 +118,9 @@ def main() -> None:
     parser.add_argument("--repository", metavar="GIT", required=True, help="a clone or address with the pull requests")
     parser.add_argument("--work", metavar="DIR", type=Path, default=cache / "judge-piles", help="kept between runs")
     parser.add_argument("--only", metavar="TEXT", default="", help="piles whose id holds this")
-    parser.add_argument("--touched-tests", action="store_true", help="run only the test files that a pile changes")
+    parser.add_argument(
+        "--touched-tests", action="store_true", help="run only the test files that much of a pile changes"
+    )
     parser.add_argument("--regather", action="store_true", help="judge again; cached runs are not counted as runs")
     parser.add_argument("flags", nargs="*", metavar="FLAG")
     arguments = parser.parse_args()

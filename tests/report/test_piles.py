@@ -56,6 +56,12 @@ def test_the_closing_lines_close_everyone_but_the_best_and_run_nothing_else(tmp_
     assert said[3647].endswith("#3600, because this change gives `'; touch a; '` for `$(touch b)`, `@name.`")
 
 
+def test_a_group_whose_lead_passes_the_gate_names_its_members_that_do_not():
+    first, second, *rest = PILE.ranking
+    body = render_markdown(replace(PILE, ranking=(first, replace(second, gate=False), *rest)))
+    assert "The gate stops #3601." in body and "The gate stops" not in render_markdown(PILE)
+
+
 def test_nobody_is_closed_when_nobody_is_picked():
     assert closings(replace(PILE, best=None, recommended=None)) == []
 
@@ -79,7 +85,7 @@ def test_rivals_that_all_behave_alike_are_worth_what_was_stated(changes, worth):
 @pytest.mark.parametrize(
     ("first", "second", "cause"),
     [
-        ({}, {"standing": Standing.FAILING}, "it is failing"),
+        ({}, {"standing": Standing.FAILING}, "a test or check fails with it"),
         ({"acceptance_passed": 1}, {}, "it meets fewer of your answers"),
         ({}, {"demotion": 1}, "it is marked down"),
         ({"behaviour": ("a", "b")}, {"behaviour": ("a",)}, "#102 passes every test that it passes, and more"),

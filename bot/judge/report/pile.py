@@ -37,13 +37,16 @@ def group_lines(verdict: Verdict) -> list[GroupLine]:
         lead = rows[group.lead]
         why_below = wording.why_below(lead, [line.lead for line in lines], verdict)
         behaviour = _behaviour(group, verdict.groups[0]) or lead.summary
-        text = wording.sentences(behaviour, _state(lead, group), wording.credit(group), why_below)
+        stopped = [label for label in group.candidates if lead.gate and not rows[label].gate]
+        unlike_lead = f"The gate stops {wording.in_order(stopped)}" if stopped else ""
+        text = wording.sentences(behaviour, _state(lead, group), wording.credit(group), unlike_lead, why_below)
         lines.append(GroupLine(place, lead, tuple(each for each in group.candidates if each != group.lead), text))
     return lines
 
 
 def _behaviour(group: Group, first: Group) -> str:
-    is_repeated = group.does and group.does == first.does and group.falls_short and not first.falls_short
+    """What the first group's line has said is not said again."""
+    is_repeated = group.does and first.does.startswith(group.does) and group.falls_short and not first.falls_short
     does = "like group 1" if is_repeated else group.does
     return capitalised(", but ".join(filter(None, [does, group.falls_short])))
 

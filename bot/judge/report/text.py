@@ -17,7 +17,7 @@ from judge.prose import code, count, name, names
 from judge.report import alone, links, pile, wording
 from judge.report.escaping import fenced, inert, plain
 from judge.report.tried import tried
-from judge.report.view import INPUT_ROWS, LEADS, left_out, shown_rows, still_needed, telling_inputs
+from judge.report.view import INPUT_ROWS, LEADS, left_out, questions, shown_rows, still_needed, telling_inputs
 from judge.types.verdict import InputRow, ModelReview, Question, RankedScorecard, Verdict
 
 _MIN_WIDTH, _MAX_WIDTH = 60, 120
@@ -81,7 +81,7 @@ def render_text(verdict: Verdict) -> str:
         _spare_tests(verdict),
         [wrap(wording.override(entry), "Override: ", "  ") for entry in verdict.overrides],
         [wrap(remark, "", "  ") for remark in verdict.remarks],
-        *(_question(each, verdict) for each in verdict.questions),
+        *(_question(each, verdict) for each in questions(verdict)),
         [
             wrap(f"Winner: {wording.title(best) if best else 'none'}" + (" (a tie)" if verdict.tied else "")),
             wrap(f"Best bet: {wording.title(bet)}") if bet and not best and verdict.ranking[1:] else "",
@@ -164,7 +164,7 @@ def _input(row: InputRow) -> Iterator[str]:
 def _question(question: Question, verdict: Verdict) -> Iterator[str]:
     yield wrap(question.text, "Question: ", "  ")
     for option in question.options:
-        who = f" ({names(option.candidates, 6)})" if option.candidates else ""
+        who = f" ({wording.in_order(option.candidates, 6)})" if option.candidates else ""
         yield wrap(option.outcome + who, f"   {plain(wording.reply(verdict, question.id, option.id))}  ", "       ")
     yield wrap("In place of an option, `either` says that it does not matter, and `none` that all are wrong.", "   ")
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from judge.prose import code, name, names
 from judge.report import alone, pile, wording
 from judge.report.tried import tried
-from judge.types.verdict import InputRow, MatrixRow, RankedScorecard, Verdict
+from judge.types.verdict import InputRow, MatrixRow, Option, Question, RankedScorecard, Verdict
 
 MATRIX_ROWS = 8
 MATRIX_COLUMNS = 8
@@ -79,7 +79,7 @@ def context(verdict: Verdict, room: Detail, reader: str = "") -> dict[str, objec
         "own": own,
         # In a pile, each pull request has its note in its own comment.
         "notes": notes_for_agents([row for row in with_notes if row.label == verdict.best or not groups], own),
-        "questions": verdict.questions,
+        "questions": questions(verdict),
         "inputs": inputs(verdict),
         "not_run": [wording.not_run(each) for each in verdict.inputs if each.problem][:INPUT_ROWS],
         "tried": tried(verdict),
@@ -142,6 +142,15 @@ def _noun(verdict: Verdict) -> str:
         return "Solution"
     numbered = {row.origin.number is not None for row in verdict.ranking}
     return "Candidate" if len(numbered) != 1 else "Pull request" if True in numbered else "Branch"
+
+
+def questions(verdict: Verdict) -> list[Question]:
+    """Each option names its best candidates first, since a pile has room for only a few."""
+
+    def ranked(option: Option) -> Option:
+        return replace(option, candidates=tuple(row.label for row in verdict.ranking if row.label in option.candidates))
+
+    return [replace(each, options=tuple(map(ranked, each.options))) for each in verdict.questions]
 
 
 def telling_inputs(verdict: Verdict) -> list[InputRow]:

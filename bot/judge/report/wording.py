@@ -154,7 +154,7 @@ def why_below(row: RankedScorecard, above: Sequence[RankedScorecard], verdict: V
         return ""
     rival = lower[-1]
     causes = {
-        "standing": f"it is {row.standing}",
+        "standing": "a test or check fails with it" if row.standing is Standing.FAILING else f"it is {row.standing}",
         "acceptance": "it meets fewer of your answers and acceptance tests",
         "demotion": "it is marked down for what it did when it ran",
         "behaviour": f"{name(rival.label)} passes every test that it passes, and more",
