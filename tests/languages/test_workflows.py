@@ -13,6 +13,7 @@ from judge.languages.steps import scripts_for
 
 WORKFLOW = ".github/workflows/ci.yml"
 PYTHON = {"a.py": "", "test_a.py": ""}
+APART = 'PATH="$HOME/.local/checks"/bin:"$PATH"'
 GO = {"go.mod": "module a"}
 
 
@@ -123,7 +124,9 @@ def test_another_job_is_followed_only_if_it_does_nothing_but_check():
         tidy=job("ruff check --fix"),
         trial=job("pylint a", **{"continue-on-error": "true"}),
     )
-    assert found.test == "black --check . && pytest" and "install -q black==24.1 || true" in found.setup
+    assert found.test == f"{APART} black --check . && pytest"
+    checks, _, tests = found.setup.partition(" || true; } && ")
+    assert "black==24.1" in checks and "black" not in tests
     assert [what for what, _ in found.left_out] == ["ci.yml: types", "ci.yml: tidy"]
 
 
@@ -132,6 +135,32 @@ def test_a_job_that_calls_tox_or_a_local_action_is_followed():
     files = PYTHON | {"tox.ini": "[testenv]\ncommands = pytest", ".github/types/action.yml": action}
     found = defaults(files, build=job("tox -e py", {"uses": "./.github/types"}, env={"TZ": "Asia/Tokyo"}))
     assert (found.test, found.variables) == ("pytest && mypy .", (("TZ", "Asia/Tokyo"),))
+
+
+@pytest.mark.parametrize("jobs", [{"test": job("tox")}, {"test": job("tox -e py"), "types": job("tox run -e types")}])
+def test_a_tox_environment_that_only_checks_runs_apart_from_the_tests(jobs):
+    tox = "[tox]\nenvlist = py, types, hooks\n[testenv]\ncommands = pytest\n"
+    tox += "[testenv:types]\ndeps = mypy==1.9\ncommands = mypy .\n[testenv:hooks]\ncommands = pre-commit run"
+    found = defaults(PYTHON | {"tox.ini": tox}, **jobs)
+    checks, _, tests = found.setup.partition(" || true; } && ")
+    assert (found.test, found.left_out) == (f"{APART} mypy . && pytest", ())
+    assert "mypy==1.9" in checks and "mypy" not in tests
+
+
+def test_a_folder_whose_install_is_left_out_is_not_tested():
+    found = defaults(PYTHON, test=job("pytest", "cd web\nnpm ci\nnpm test"))
+    assert found.test == "pytest" and len(found.left_out) == 2
+
+
+@pytest.mark.parametrize(
+    ("test", "steps"),
+    [
+        ("ruff check\nmypy .\npytest\n", ("ruff check", "mypy", "pytest")),
+        ("ruff check || true\npytest", ("ruff check",)),
+    ],
+)
+def test_a_linter_on_a_line_of_its_own_counts(test, steps):
+    assert scripts_for(test, project(PYTHON)).steps == steps
 
 
 def test_a_project_of_a_monorepo_follows_its_own_job():

@@ -9,6 +9,7 @@ from judge.evidence.base_files import BaseFiles, definitions_in
 from judge.evidence.suites import covers, own_suite
 from judge.languages import language_of, role_of, role_of_change, runner_settings, shadows_runner
 from judge.languages.protocol import Definition, Vocabulary
+from judge.languages.shell import commands_in, only_checks
 from judge.types.contest import Blob, FileChange, MergedCandidate, Role
 from judge.types.runs import Overlay, Suite, digest, overlay_digest, written
 
@@ -79,7 +80,15 @@ class CandidateFiles:
     def _is_test_script(self, path: str) -> bool:
         """A script that the command names decides what runs. Source that it names, as for doctests, is under test."""
         named = self._relative(path) in self._command_words and role_of(path) not in (Role.DOCS, Role.DEPENDENCIES)
-        return named and (role_of(path) is not Role.SOURCE or bool(re.search(r"test|check|^ci\b|run|\.sh$", path)))
+        if not named or role_of(path) is not Role.SOURCE:
+            return named
+        return bool(re.search(r"test|check|^ci\b|run|\.sh$", path)) and self._relative(path) not in self._linted
+
+    @cached_property
+    def _linted(self) -> frozenset[str]:
+        """The arguments of the command's linters."""
+        calls = (words for words in commands_in(self.suite.command) if only_checks(" ".join(words)))
+        return frozenset(word.removeprefix("./") for words in calls for word in words[1:])
 
     @cached_property
     def _files(self) -> tuple[tuple[FileChange, Role], ...]:

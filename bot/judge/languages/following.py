@@ -18,9 +18,9 @@ _MOST_FOLLOWED = 15
 _PROVIDED = frozenset({"PWD", "HOME", "PATH", "CI", "JUDGE_TREE"})
 # The sandbox has its own folders and tools, and colours would get into the messages of failures.
 _SANDBOX_VARIABLE = re.compile(
-    r"HOME|PATH|TMPDIR|JUDGE_\w+|JUNIT_XML|VIRTUAL_ENV|(?:PIP|UV|POETRY|PDM|TOX|NOX|COREPACK)\w*|\w*_PROXY|\w*CACHE_\w+"
-    r"|GO(?:PATH|ROOT|BIN|PROXY|TOOLCHAIN|\w*CACHE)|npm_config_registry|\w*(?:FORCE_COLOR|COLOR_FORCE)|PY_COLORS",
-    re.IGNORECASE,
+    r"HOME|PATH|TMPDIR|JUDGE_\w+|JUNIT_XML|VIRTUAL_ENV|(?:PIP|UV|POETRY|PDM|TOX|NOX|COREPACK)_\w+|TOXENV|NOXFORCEPYTHON"
+    r"|GO(?:PATH|ROOT|BIN|PROXY|TOOLCHAIN|\w*CACHE)|XDG_\w+|(?i:(?:https?|all|no)_proxy|npm_config_(?:registry|cache))"
+    r"|FORCE_COLOR|CLICOLOR_FORCE|PY_COLORS"
 )
 _NAMES_A_SERVER = re.compile(r"(?<![a-z])(?:db|database|host|port|ur[il]|dsn)(?![a-z])|localhost|127\.0\.0\.1|^pg")
 # They show something, or configure CI's own machine.
@@ -37,8 +37,8 @@ _OBSTACLES = {
         r"\b(?:curl|wget|ssh|scp|rsync|docker|podman|gh|aws|gcloud|apt(?:-get)?|apk|brew|conda|pipx|uvx|dlx|pre-commit"
         r"|prek|tox|nox|hatch|twine|codecov|coveralls|audit|safety|snyk|govulncheck|linkcheck|install|download|upload"
         r"|deploy|publish|(?:semantic-)?release|notify|git (?:fetch|pull|push|clone|submodule|lfs)|go (?:get|mod)"
-        r"|(?:npm|pnpm|yarn|uv|poetry) (?:add|i|update|upgrade)|(?:-m|uv|poetry|pdm|flit) build|npx (?:-y|--yes))\b"
-        r"|\w@[\w^~'\"]|https?://"
+        r"|(?:npm|pnpm|yarn|uv|poetry) (?:add|c?i|sync|update|upgrade)|(?:-m|uv|poetry|pdm|flit) build|npx (?:-y|--yes)"
+        r"|cargo|maturin|mvnw?|gradlew?)\b|\w@[\w^~'\"]|https?://"
     ),
     "Needs a server or a browser": re.compile(
         r"&$|\b(?:sleep|wait\S*|serve|runserver|start|watch|e2e|browser|playwright|cypress|karma|psql|mysql|redis-cli)\b"
@@ -57,6 +57,7 @@ class Followed:
     before: list[str] = field(default_factory=list)  # the steps that run before the tests
     after: list[str] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)  # the workflows' commands that may install something for those
+    other_needs: list[str] = field(default_factory=list)  # the same, for the checks of other jobs
     variables: dict[str, str] = field(default_factory=dict)  # for every run, as shell words
     setup_variables: dict[str, str] = field(default_factory=dict)
     left_out: list[tuple[str, str]] = field(default_factory=list)  # what, and why
@@ -85,17 +86,18 @@ def follow(
     jobs: Sequence[CiJob],
     translate: Translate,
     leaves: Translate = lambda command: [command],
+    apart: Callable[[str], str] = lambda command: command,
 ) -> Followed:
     """`tests` are the steps of `job` for which the judge's test command stands. Other jobs give only their checks.
 
-    `leaves` spells out a call of the project's own scripts.
+    `leaves` spells out a call of the project's own scripts. `apart` gives another job's check its own tools.
     """
     follower = _Follower(translate, leaves)
     if job:
         follower.take_variables(job, tests)
     for other in jobs:
         if other is not job and other.decides:
-            follower.take_checks(other)
+            follower.take_checks(other, apart)
     if job:
         follower.take_test_job(job, tests)
     return follower.found
@@ -148,6 +150,10 @@ def obstacle_in(command: str) -> str:
     return next((why for why, pattern in _OBSTACLES.items() if pattern.search(text)), "")
 
 
+def is_offline_check(command: str) -> bool:
+    return only_checks(command) and not _REWRITES.search(command) and not obstacle_in(command)
+
+
 def _decides_nothing(command: str) -> bool:
     """`echo a > .env` prepares something, and `echo a >> $GITHUB_OUTPUT` does not."""
     if re.search(r'>>? *"?\$\{?GITHUB_', command):
@@ -164,9 +170,8 @@ class _Follower:
 
     def commands(self, step: CiStep) -> list[str]:
         """Scripts and targets are those of the project's own folder, so a step that starts elsewhere stays as it is."""
-        steps = self.translate(step.command) if step.command else []
-        steps = [step.command] if steps and step.directory else steps
-        return [each for each in steps if not _decides_nothing(each)]
+        steps = self.translate(step.command) if step.command and not step.directory else [step.command]
+        return [each for each in steps if each and not _decides_nothing(each)]
 
     def obstacle(self, step: CiStep, commands: Sequence[str], job: CiJob) -> str:
         """Why the step cannot run here; empty if it can."""
@@ -185,11 +190,10 @@ class _Follower:
     def leave(self, what: str, why: str) -> None:
         self.found.left_out.append((what.replace(UNKNOWN, "${{ … }}"), why))
 
-    def take(self, job: CiJob, step: CiStep, commands: Sequence[str], into: list[str]) -> None:
+    def take(self, job: CiJob, step: CiStep, commands: Sequence[str], into: list[str], needs: list[str]) -> None:
         into += [with_own_variables(command, step, job, self.found.variables) for command in commands]
-        earlier = job.steps[: job.steps.index(step)]
-        installs = (each for each in earlier if each.command and each.when is When.ALWAYS and not each.directory)
-        self.found.needs += [each.command for each in (*installs, step) if each.command not in self.found.needs]
+        earlier = [each for each in job.steps[: job.steps.index(step)] if each.when is When.ALWAYS]
+        needs += [each.command for each in (*earlier, step) if not each.directory and each.command not in needs]
         self.found.sources.append(job.path)
 
     def take_variables(self, job: CiJob, tests: Collection[CiStep]) -> None:
@@ -205,28 +209,32 @@ class _Follower:
         if job.has_matrix:
             self.leave(job.name, "Has a matrix, of which one version runs")
         into = self.found.before if tests else self.found.after
+        unprepared = set[str]()  # the folders, other than the project's own, in which a step was left out
         for step in job.steps:
             if step in tests:
                 into = self.found.after
             elif step.action and not _PREPARING_ACTION.match(step.action):
                 self.leave(step.action, "Is an action")
             elif not step.may_fail and (commands := self.commands(step)):
-                if why := self.obstacle(step, commands, job):
+                folder = step.directory or (step.command.split()[1] if step.command.startswith("cd ") else "")
+                why = "Follows a step that is left out" if folder in unprepared else self.obstacle(step, commands, job)
+                if why:
                     self.leave(step.command, why)
+                    unprepared |= {folder} - {""}
                 else:
-                    self.take(job, step, commands, into)
+                    self.take(job, step, commands, into, self.found.needs)
 
-    def take_checks(self, job: CiJob) -> None:
+    def take_checks(self, job: CiJob, apart: Callable[[str], str]) -> None:
         """Only from a job that does nothing else: a check that lacks a step before it would find false faults."""
         steps = {step: commands for step in job.steps if not step.may_fail and (commands := self.commands(step))}
         has_actions = any(step.action and not _PREPARING_ACTION.match(step.action) for step in job.steps)
         only_reads = all(
-            only_checks(leaf) and not _REWRITES.search(leaf) and not self.obstacle(step, commands, job)
+            is_offline_check(leaf) and not self.obstacle(step, commands, job)
             for step, commands in steps.items()
             for command in commands
             for leaf in self.leaves(command)
         )
         for step, commands in steps.items() if only_reads else ():
-            self.take(job, step, commands, self.found.before)
+            self.take(job, step, list(map(apart, commands)), self.found.before, self.found.other_needs)
         if has_actions or not only_reads or not job.steps:
             self.leave(f"{job.path.rpartition('/')[2]}: {job.name}", "Is another job")

@@ -38,5 +38,5 @@ def followed(jobs: Sequence[CiJob], project: ProjectFiles) -> Followed:
 
 def tools(found: Followed) -> str:
     """The start of a set-up that installs the linters for the steps that are followed."""
-    installs = filter(_INSTALLS_TOOL.fullmatch, found.needs)
+    installs = filter(_INSTALLS_TOOL.fullmatch, dict.fromkeys([*found.needs, *found.other_needs]))
     return "".join(f'{{ GOBIN="$HOME/.local/bin" {install} || true; }} && ' for install in installs)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from judge.languages import LANGUAGES
 from judge.languages.protocol import Commands, Language, ProjectFiles
-from judge.languages.shell import chain, program_of
+from judge.languages.shell import as_link, chain, program_of
 from judge.languages.shell import only_checks as only_checks
 from judge.types.runs import STEP_MARK, STEPS_RECORD
 
@@ -83,8 +83,19 @@ def _names(steps: Sequence[str]) -> tuple[str, ...]:
     return tuple(name if programs.count(name) == 1 else step for name, step in zip(programs, steps, strict=True))
 
 
+def _with_checks_chained(test: str) -> str:
+    """In a workflow, a linter on a line of its own fails the script. `sh` would forget its result."""
+    first, _, rest = test.strip().partition("\n")
+    is_lone_check = only_checks(first) and as_link(first) == first and not re.search(r"[#;&|\\]", first)
+    if not (is_lone_check and rest.strip()):
+        return test
+    rest = _with_checks_chained(rest.strip())
+    chained = f"{first} && {rest}"
+    return chained if chain(chained) == ("", [first, *chain(rest)[1]]) else test
+
+
 def scripts_for(test: str, project: ProjectFiles) -> Scripts:
-    preamble, links = chain(test)
+    preamble, links = chain(_with_checks_chained(test))
     steps = _steps_of(links, project)
     if len(steps) > _MOST_STEPS:
         steps = links if len(links) <= _MOST_STEPS else [" && ".join(links)]

@@ -11,8 +11,9 @@ from judge.languages.python.installing import setup
 from judge.languages.python.layout import read, role
 from judge.languages.python.recipes import Recipe
 from judge.languages.python.runners import pytest_settings, recognise
-from judge.languages.python.stated import follow_workflows, stated_recipe
+from judge.languages.python.stated import stated_recipe
 from judge.languages.python.versions import versions
+from judge.languages.python.workflows import follow_workflows
 from judge.types.contest import Role
 
 _OTHER_TEST = re.compile(r"_test\.go$|\.(?:test|spec)\.[cm]?[jt]sx?$")

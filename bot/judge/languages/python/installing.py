@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -11,7 +11,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from judge.languages.protocol import ProjectFiles
 from judge.languages.python.borrowing import BORROW
 from judge.languages.python.layout import ini_sections, read, strings, toml_table
-from judge.languages.python.recipes import ALL, Recipe
+from judge.languages.python.recipes import ALL, CHECKS_VENV, Recipe
 from judge.languages.python.versions import OLDEST, Versions
 from judge.languages.shell import program_of
 
@@ -48,7 +48,7 @@ def _get(tool: str, project: ProjectFiles) -> str:
     """In an environment of its own, made outside the tree, where a version manager would obey `.python-version`."""
     wanted = shlex.quote(tool + _required_version(tool, project))
     return (
-        f"(mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool}"
+        f"([ ! -e ~/.local/bin/{tool} ] || exit 0; mkdir -p ~/.local/bin && cd ~/.local && python3 -m venv {tool}"
         f" && {tool}/bin/pip install -q --no-compile {wanted} && ln -sf ../{tool}/bin/{tool} bin)"
     )
 
@@ -96,6 +96,11 @@ def _environment(python: Versions, project: ProjectFiles) -> str:
 def _if_possible(command: str) -> str:
     """A linter that cannot be had fails its own step, on the base too, and does not stop the tests."""
     return f"{{ {command} || true; }}"
+
+
+def _linters(recipe: Recipe) -> list[str]:
+    programs = (program_of(step).split()[0] for step in recipe.steps)
+    return list(dict.fromkeys(filter(_LINTERS.fullmatch, programs)))
 
 
 def _needs_more_than_pytest(requirements: Any) -> bool:
@@ -154,8 +159,7 @@ class _Installer:
         """Each in its turn, as the recipe has them, since a later one may overrule an earlier one."""
         test = " ".join(self.recipe.steps)
         called = ["pytest", *(package for pattern, package in _CALLED.items() if re.search(pattern, test))]
-        programs = (program_of(step).split()[0] for step in (self.recipe.checks or Recipe()).steps)
-        called += dict.fromkeys(filter(_LINTERS.fullmatch, programs))
+        called += _linters(self.recipe.checks or Recipe())
         return [*self.for_checks(install), *(f"{install} {shlex.join(w)}" for w in (*self.recipe.installs, called))]
 
     def uv(self) -> list[str]:
@@ -220,7 +224,7 @@ class _Installer:
         *stated, called = self.others(_PIP)
         if not wanted and not stated and called == f"{_PIP} pytest" and not self.recipe.source:
             ready = " && ".join(filter(None, (_suits(self.python), BORROW)))
-            return [f"{ready} || {{ {environment} && {called}; }}"], []
+            return [f"{{ {ready} || {{ {environment} && {called}; }}; }}"], []
         if self.recipe.project_options and wanted[:1] == ["-e"]:
             stated.append(f"{_PIP} {shlex.join([*self.recipe.project_options, *wanted[:2]])}")
             wanted = wanted[2:]
@@ -228,8 +232,17 @@ class _Installer:
         return [environment, *newer_pip, *stated, " ".join([called, *map(shlex.quote, wanted)])], sources
 
 
-def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str, str]:
-    """The command, and the files that it follows."""
+def _checks_environment(project: ProjectFiles, checks: Recipe, python: Versions) -> str:
+    """A second one, as in CI: a type checker's own packages would hide an import that the project does not declare."""
+    if checks.syncs or checks.installs_project or checks.groups:
+        commands, _ = _commands(project, replace(checks, source="checks", checks=Recipe(steps=checks.steps)), python)
+    else:
+        installs = filter(None, (*checks.installs, _linters(checks)))
+        commands = [_environment(python, project), *(f"{_PIP} {shlex.join(words)}" for words in installs)]
+    return _if_possible(f"(JUDGE_VENV={CHECKS_VENV} && {' && '.join(commands)})")
+
+
+def _commands(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[list[str], list[str]]:
     installer = _Installer(project, recipe, python)
     poetry = installer.table("tool", "poetry")
     if "uv.lock" in project.paths or (recipe.syncs and installer.table("project")):
@@ -245,6 +258,14 @@ def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str,
         commands, sources = installer.tool("pipenv", "sync --dev"), ["Pipfile.lock"]
     else:
         commands, sources = installer.pip()
+    return commands, sources
+
+
+def setup(project: ProjectFiles, recipe: Recipe, python: Versions) -> tuple[str, str]:
+    """The command, and the files that it follows."""
+    commands, sources = _commands(project, recipe, python)
+    if recipe.apart:
+        commands.insert(0, _checks_environment(project, recipe.apart, python))
     if _VERSION_FROM_GIT.search("".join(read(project, name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))):
         commands.insert(0, _VERSION_WITHOUT_TAG)
     stated = [recipe.source] if recipe.installs or recipe.extras or recipe.groups or recipe.syncs else []

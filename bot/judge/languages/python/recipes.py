@@ -36,6 +36,7 @@ _CI_ONLY = re.compile(r"(?:pip|wheel|tox[\w-]*|nox|uv|poetry|pdm|hatch|pipenv|co
 _UPLOAD = re.compile(r"(?:python3? -m )?(?:(?:codecov|coveralls|pip (?:list|freeze))\b.*|echo\b[^>]*)")
 COVERAGE = re.compile(r"((?:python3? -\w*m )?coverage) (combine|report|xml|html|json|lcov)\b.*")
 ALL = "*"
+CHECKS_VENV = '"$HOME/.local/checks"'
 
 
 @dataclass
@@ -51,7 +52,8 @@ class Recipe:
     complete: bool = False  # it names all that the tests need
     job: CiJob | None = None  # the one that it was read from
     job_steps: list[CiStep] = field(default_factory=list)  # those of the job for which `steps` stand
-    checks: "Recipe | None" = None  # what the workflows' other steps install, and the linters that they call
+    checks: "Recipe | None" = None  # what the job's other steps install, and the linters that they call
+    apart: "Recipe | None" = None  # the same for other jobs and tox environments, whose packages the tests must not get
 
     def install(self, words: Iterable[str], project: ProjectFiles) -> None:
         """Takes from the arguments of `pip install` those that will work here."""
@@ -115,12 +117,13 @@ class Recipe:
             return step[: run.start()] + re.sub(r"^-m ", "python -m ", step[run.end() :])
         return step
 
-    def add_checks(self, other: "Recipe", steps: list[str]) -> None:
-        """`other` has read the commands that lead up to the checks in `steps`."""
+    def add_checks(self, other: "Recipe") -> None:
+        """`other` has read the job's other steps, and the commands that lead up to them."""
         self.extras += [name for name in other.extras if name not in self.extras]
         self.groups += [name for name in other.groups if name not in self.groups]
         installs = [words for words in other.installs if words not in self.installs]
-        self.checks = Recipe(steps=steps, installs=installs, syncs=[s for s in other.syncs if s not in self.syncs])
+        syncs = [selection for selection in other.syncs if selection not in self.syncs]
+        self.checks = Recipe(steps=other.steps, installs=installs, syncs=syncs)
 
     def read(self, line: str, project: ProjectFiles, depth: int = 0) -> list[str]:
         """Takes in what a line installs, and returns its other steps as they run in the finished environment."""
