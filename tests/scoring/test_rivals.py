@@ -153,3 +153,10 @@ def test_an_option_can_be_typed_as_its_letter():
     assert [(best(letter),) for letter in "ab"] == [each.candidates for each in offered]
     with pytest.raises(InputError, match="not an option"):
         best("c")
+
+
+def test_a_question_offers_nothing_that_only_a_broken_candidate_gives():
+    apart = varied("g(0)", "1", {"keeps": "1", "other": "2", "broken": raises("TabError")})
+    table = evidence(["keeps", "other", breaking("broken")], apart, old_test(other="1", broken=raises("TabError")))
+    (question,) = verdict_of(table).questions
+    assert [(each.outcome, each.candidates) for each in question.options] == [("`1`", ("keeps",)), ("`2`", ("other",))]

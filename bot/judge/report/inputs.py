@@ -2,9 +2,11 @@
 
 from judge.answers import EITHER, NONE
 from judge.prose import code, name, value
+from judge.scoring.options import offered
+from judge.scoring.questions import Asked
 from judge.scoring.results import Results
 from judge.scoring.shown import seems_outdated, shows_fix
-from judge.scoring.table import comparable, options, problem_of
+from judge.scoring.table import comparable, problem_of
 from judge.types.trials import Behaviour, Trial
 from judge.types.verdict import InputRow, Option, Question
 
@@ -102,17 +104,19 @@ def _text(trial: Trial) -> str:
     return f"{question} The input {was} {origin(trial)}.{on_base}"
 
 
-def _option(behaviour: Behaviour, trial: Trial) -> Option:
-    givers = tuple(label for label, each in sorted(comparable(trial).items()) if each.id == behaviour.id)
+def _option(behaviour: Behaviour, asked: Asked) -> Option:
+    trial = asked.trial
+    givers = tuple(label for label, each in sorted(asked.behaviours.items()) if each.id == behaviour.id)
     text = outcome(behaviour, trial, 120)
     if trial.source == "base-test" and behaviour.kind == "passes":
         text = "No, the old test stands"
     elif trial.source == "base-test":
         text = f"Yes, it is right that it {text}" if text.startswith(("fails", "raises")) else f"Yes: {text}"
-    elif not givers:
+    elif not givers and trial.base and trial.base.id == behaviour.id:
         text += ", as on the base"
     return Option(id=behaviour.id, outcome=text, candidates=givers, patch=behaviour.patch, tests=behaviour.tests)
 
 
-def question(trial: Trial) -> Question:
-    return Question(id=trial.id, text=_text(trial), options=tuple(_option(each, trial) for each in options(trial)))
+def question(asked: Asked, results: Results) -> Question:
+    options = offered(asked.trial, results.evidence, asked.chances)
+    return Question(id=asked.trial.id, text=_text(asked.trial), options=tuple(_option(each, asked) for each in options))

@@ -1,12 +1,14 @@
 """The few sentences that say what decided between first and second."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from judge.policy import CAPPING_FLAGS
 from judge.policy.rules import CAP
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.composite import scores_of
 from judge.ranking.gate import blocks
+from judge.ranking.order import placed_by
 from judge.types.verdict import RankedScorecard, Standing, Verdict
 
 _WORTH_SAYING = 0.2  # a lead in one dimension
@@ -27,6 +29,8 @@ def justify(verdict: Verdict) -> str:
         parts = _needs_work(verdict)
     elif verdict.recommended is None:
         parts = _nobody(rows)
+    elif len(rows) > len(verdict.groups) > 1:
+        parts = _first_two_groups(verdict)
     elif verdict.tied:
         parts = _tie(rows[: len(verdict.tied)], verdict)
     elif len(rows) == 1:
@@ -34,6 +38,15 @@ def justify(verdict: Verdict) -> str:
     else:
         parts = _first_and_second(rows[0], rows[1], verdict)
     return " ".join(filter(None, parts))
+
+
+def _first_two_groups(verdict: Verdict) -> list[str]:
+    """The groups show who is alike, so what is left to say is why one lead beats the next."""
+    rows = {row.label: row for row in verdict.ranking}
+    first, second = (rows[group.lead] for group in verdict.groups[:2])
+    if first.rank == second.rank and second.label in verdict.tied:
+        return _tie((first, second), verdict)
+    return _first_and_second(first, replace(second, placed_by=placed_by(first, second)), verdict)
 
 
 def _state(row: RankedScorecard) -> str:
@@ -160,6 +173,8 @@ def _first_and_second(first: RankedScorecard, second: RankedScorecard, verdict: 
         only = f"Only {winner} is eligible{f', and it {record}' if record else ''}."
         if first.change:
             proof = _proofs(first, verdict)
+            if sum(row.standing is Standing.ELIGIBLE for row in verdict.ranking) > 1:
+                return [f"{winner} {_passes(proof)}." if proof else "", _state(second)]
             return [
                 f"It is the only one that can be merged{f', and it {_passes(proof)}' if proof else ''}.",
                 _state(second),

@@ -35,8 +35,8 @@ def scoresheet(evidence: Evidence, *, only_the_winner_passes: bool = False) -> S
         facts=_saved(sheet.facts),
         remarks=tuple(_remarks(results, sheet.cards)),
         warnings=tuple(f"{sentence(fact)}." for fact in sheet.facts if _is_a_warning(fact)),
-        inputs=tuple(input_row(each, results) for each in shown.input_rows(results, asked)),
-        questions=tuple(map(question, asked)),
+        inputs=tuple(input_row(each, results) for each in shown.input_rows(results, [each.trial for each in asked])),
+        questions=tuple(question(each, results) for each in asked),
         groups=tuple(group([cards[label] for label in labels], results) for labels in results.groups),
     )
 

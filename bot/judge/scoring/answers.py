@@ -6,7 +6,8 @@ from dataclasses import replace
 from judge.answers import AS_WRITTEN, EITHER, LETTERS
 from judge.errors import InputError
 from judge.prose import code, one_line
-from judge.scoring.table import comparable, options
+from judge.scoring.options import options
+from judge.scoring.table import comparable
 from judge.types.contest import Answer
 from judge.types.evidence import CandidateEvidence, Evidence
 from judge.types.facts import Fact
@@ -18,12 +19,12 @@ def answers_in(evidence: Evidence) -> dict[str, Answer]:
     return {answer.question: answer for answer in evidence.answers}
 
 
-def _by_id(answer: Answer, trial: Trial | None) -> Answer:
+def _by_id(answer: Answer, trial: Trial | None, evidence: Evidence) -> Answer:
     """A letter that was typed in a terminal becomes the id of the option in that place. Stored answers hold ids."""
     is_an_id = answer.by or answer.option not in LETTERS
     if trial is None or is_an_id or (answer.option == AS_WRITTEN and trial.source in ("test", "base-test")):
         return answer
-    ids = dict(zip(LETTERS, (each.id for each in options(trial)), strict=False))
+    ids = dict(zip(LETTERS, (each.id for each in options(trial, evidence)), strict=False))
     if answer.option not in ids:
         raise InputError(
             f"{code(answer.option)} is not an option of {code(answer.question)}. Copy one from the verdict."
@@ -59,7 +60,7 @@ def _with_results(candidate: CandidateEvidence, stated: Sequence[Trial]) -> Cand
 
 def with_answers(evidence: Evidence) -> Evidence:
     known = {each.id: each for each in evidence.trials}
-    answers = {id: _by_id(each, known.get(id)) for id, each in answers_in(evidence).items()}
+    answers = {id: _by_id(each, known.get(id), evidence) for id, each in answers_in(evidence).items()}
     trials = [_wanting(each, answers[each.id].option) if each.id in answers else each for each in evidence.trials]
     stated = [each for each in trials if (each.id in answers or each.source == "try") and _results(each)]
     decisive = [_results(each) for each in stated if any(_results(each).values())]

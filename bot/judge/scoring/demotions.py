@@ -8,7 +8,7 @@ from judge.scoring.results import Results
 from judge.types.facts import Fact
 from judge.types.verdict import Standing
 
-_BEHIND, _SUSPECT, _FAILS = 1, 2, 3
+_BEHIND, _SUSPECT, FAILS = 1, 2, 3
 
 
 def _failures(facts: Sequence[Fact]) -> list[Fact]:
@@ -41,4 +41,4 @@ def demotions(results: Results, facts: Mapping[str, Sequence[Fact]]) -> dict[str
     proven = results.proven.union(*outdated.values()).intersection(eligible).difference(demoted)
     ahead = {label for label in proven if demoted and not any(passes[label] < passes[other] for other in demoted)}
     levels = {label: _BEHIND * bool(ahead and label not in ahead) for label in eligible}
-    return {label: levels.get(label, _FAILS if _failures(facts[label]) else _SUSPECT) for label in results.judged}
+    return {label: levels.get(label, FAILS if _failures(facts[label]) else _SUSPECT) for label in results.judged}

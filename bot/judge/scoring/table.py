@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from judge.answers import AS_WRITTEN
 from judge.types.trials import Behaviour, Trial
 
 Split = frozenset[frozenset[str]]  # candidates, in sets that did the same
@@ -79,13 +78,3 @@ def plain(behaviour: Behaviour, trial: Trial) -> str:
     if behaviour.kind == "value":
         return behaviour.text
     return f"raises {behaviour.text}" if behaviour.kind == "raises" else f"fails: {behaviour.text}".removesuffix(": ")
-
-
-def options(trial: Trial) -> list[Behaviour]:
-    """What a question about it offers, in an order that does not depend on how many give each."""
-    found = {each.id: each for _, each in sorted(comparable(trial).items(), reverse=True)}
-    base = trial.base
-    # Where a test shows the base's result to be the fault, that result is no option.
-    if base and base.as_wanted is not False and not base.lacks_name and (is_handled(base) or len(found) == 1):
-        found.setdefault(base.id, base)
-    return sorted(found.values(), key=lambda each: (each.id != AS_WRITTEN, each.id))
