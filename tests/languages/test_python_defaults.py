@@ -118,7 +118,10 @@ TOX_WITH_REFERENCES = """
     loop = {replace = "ref", of = ["shared", "loop"]}
     [env_run_base]
     deps = [{replace = "ref", of = ["shared", "deps"], extend = true}, "{[env.other]deps}"]
-    set_env = [{replace = "ref", env = "other", key = "set_env"}, {B = {replace = "env", name = "B", default = "2"}}]
+    set_env = [
+        {replace = "ref", env = "other", key = "set_env", extend = true},
+        {B = {replace = "env", name = "B", default = "2"}},
+    ]
     commands = [
         {replace = "ref", env = "other", key = "commands", extend = true},
         ["pytest", {replace = "if", condition = "factor.fast and not env.SLOW", then = ["-m", "a"], extend = true}],
