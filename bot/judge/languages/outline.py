@@ -29,6 +29,18 @@ class Outline:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Signature:
+    """How a function or method is called."""
+
+    name: str
+    owner: str = ""  # a method's class
+    kind: str = ""  # what else a caller must know, such as "async" or "property"
+    required: tuple[str, ...] = ()
+    optional: tuple[tuple[str, str], ...] = ()  # each with its default
+    calls: frozenset[str] = frozenset()  # the names that it calls in turn
+
+
+@dataclass(frozen=True, kw_only=True)
 class Break:
     """A change to the public interface that can stop a caller from working."""
 

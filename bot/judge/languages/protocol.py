@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from judge.languages.outline import Break, Outline
+from judge.languages.outline import Break, Outline, Signature
 from judge.languages.watching import Watcher
 from judge.types.analysis import Branching, Finding
 from judge.types.contest import FileChange, Role
@@ -145,6 +145,9 @@ class Language(Protocol):
     def vocabulary(self, path: str, text: str) -> Vocabulary: ...
 
     def outline(self, path: str, text: str) -> Outline: ...
+
+    def signatures(self, path: str, text: str) -> Sequence[Signature]:
+        """Of its functions and methods; empty where the language's tests cannot run with a name swapped."""
 
     def api_breaks(self, before: ProjectFiles, after: ProjectFiles, changed: Collection[str]) -> Iterable[Break]:
         """What the changes to these source files take from the project's public interface."""

@@ -15,7 +15,7 @@ from judge.languages.complexity import by_lizard
 from judge.languages.grammar import COMPUTED, Grammar
 from judge.languages.layout import is_test_tooling
 from judge.languages.novelty import NESTING, Lint, Reading, introduced, too_deep, wants_documentation
-from judge.languages.outline import Outline
+from judge.languages.outline import Outline, Signature
 from judge.languages.protocol import Definition, Vocabulary
 from judge.languages.special_cases import AssertedValue, Shortcut, new_shortcuts, special_cases, suspicion, with_parts
 from judge.languages.tree_outline import outline_of
@@ -143,6 +143,9 @@ class TreeLanguage(ABC):
     def outline(self, path: str, text: str) -> Outline:
         root = self.parse(path, text)
         return outline_of(root, self.declarations(root), is_go=path.endswith(".go")) if root else Outline()
+
+    def signatures(self, path: str, text: str) -> Sequence[Signature]:
+        return ()
 
     def _versions(self, change: FileChange) -> tuple[SgNode, SgNode] | None:
         def read(blob: Blob | None) -> SgNode | None:

@@ -13,6 +13,7 @@ from judge.languages.javascript import (
     rules,
     runners,
     scripts,
+    signatures,
     syntax,
     watcher,
 )
@@ -64,6 +65,7 @@ class JavaScript(TreeLanguage):
     functions = staticmethod(syntax.functions)
     more_lints = staticmethod(syntax.more_lints)
     excerpt = staticmethod(excerpts.excerpt)
+    signatures = staticmethod(signatures.signatures)
     api_breaks = staticmethod(interface.api_breaks)
     plant = staticmethod(excerpts.plant)
 

@@ -11,6 +11,7 @@ from judge.languages.python import (
     outline,
     runners,
     scripts,
+    signatures,
     surface,
     suspicions,
     syntax,
@@ -47,6 +48,7 @@ class Python:
     executable_lines = staticmethod(syntax.executable_lines)
     vocabulary = staticmethod(syntax.vocabulary)
     outline = staticmethod(outline.outline)
+    signatures = staticmethod(signatures.signatures)
     api_breaks = staticmethod(surface.api_breaks)
     branching = staticmethod(complexity.branching)
     suspicions = staticmethod(suspicions.suspicions)
