@@ -119,7 +119,7 @@ TOX_WITH_REFERENCES = """
     [env_run_base]
     deps = [{replace = "ref", of = ["shared", "deps"], extend = true}, "{[env.other]deps}"]
     set_env = [
-        {replace = "ref", env = "other", key = "set_env", extend = true},
+        {replace = "ref", of = ["env", "other", "set_env"]},
         {B = {replace = "env", name = "B", default = "2"}},
     ]
     commands = [
