@@ -52,6 +52,13 @@ class Context:
     wishes: Wishes = field(default_factory=Wishes)
     observations: list[Observation] = field(default_factory=list)  # from the collectors before this one
     results: dict[object, Any] = field(default_factory=dict)  # of the functions marked `once`
+    memory: dict[object, Any] = field(default_factory=dict)  # outlasts the round
+
+    def remembered(self, key: object, compute: Callable[[], T]) -> T:
+        """For what is costly, and can never change for that key."""
+        if key not in self.memory:
+            self.memory[key] = compute()
+        return cast(T, self.memory[key])
 
     @property
     def is_settled(self) -> bool:

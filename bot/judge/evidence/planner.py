@@ -56,6 +56,10 @@ class Planner:
         )
 
     @cached_property
+    def _memory(self) -> dict[object, object]:
+        return {}
+
+    @cached_property
     def _with_setup(self) -> "Planner":
         """For a command of the user's own that turns out to need the project's dependencies."""
         return replace(self, suite=replace(self.suite, setup=self.suite.spare_setup, spare_setup="", chosen=True))
@@ -80,7 +84,18 @@ class Planner:
                 return other
         is_shard = len(judged) < len(self.candidates)
         scope = self.scope and replace(self.scope, in_full=wishes.in_full)
-        context = Context(self.contest, self.base, baseline, runs, self.candidates, judged, is_shard, scope, wishes)
+        context = Context(
+            self.contest,
+            self.base,
+            baseline,
+            runs,
+            self.candidates,
+            judged,
+            is_shard,
+            scope,
+            wishes,
+            memory=self._memory,
+        )
         if problem := baseline.problem:
             facts = (problem, *(replace(problem, candidate=each.label) for each in judged))
             return Plan(self.suite, (), (*absent, *facts), context)

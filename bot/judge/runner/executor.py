@@ -162,7 +162,10 @@ class Executor:
     def _run(self, spec: RunSpec) -> Run:
         self._log(spec, "not in the cache" if self._cache else "there is no cache")
         suite = spec.suite
-        workspace, rest = self._workspaces.for_code(suite, spec.code)
+        whole = spec.stands_for or spec.code
+        workspace, rest = self._workspaces.for_code(suite, whole)
+        rest = {path: blob for path, blob in rest.items() if path in spec.code or path not in whole}
+        rest |= {path: blob for path, blob in spec.code.items() if blob != whole[path]}
         if workspace.setup and setup_failed(workspace):
             return self._secrets.mask(_as_run(workspace.setup, 0, setup=True))
         listed = (posixpath.relpath(path, suite.directory or ".") for path in spec.test_files)

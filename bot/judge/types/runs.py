@@ -104,6 +104,7 @@ class RunSpec:
     timeout: float | None = None  # a limit below the user's
     tag: str = ""  # all results carry it, so the run may share a process with others of the same `batch`
     batch: str = ""
+    stands_for: Overlay | None = None  # the code with its comments and documents, whose set-up serves
     alone: bool = False  # nothing else may run meanwhile
     trusted: bool = False  # nothing of a candidate's is in it
 

@@ -9,61 +9,73 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from judge.evidence.context import Context
-from judge.evidence.runs import How, NotYet, again
-from judge.evidence.trials.inputs import Inputs, Outcomes, Version, code_key, code_of, everyones, with_each
+from judge.evidence.runs import NotYet, again
+from judge.evidence.trials.inputs import Inputs, Outcomes, Work, everyones, with_each
+from judge.evidence.trials.versions import Version, code_key, code_of, own_line
 from judge.languages import lacks_name
 from judge.languages.watching import Sighting
 from judge.prose import name
-from judge.types.runs import Overlay, RunSpec
+from judge.types.runs import RunSpec
 from judge.types.trials import Behaviour, Trial
 
 _SECONDS = 120
 _PATIENCE_SECONDS, _PATIENCE_FACTOR = 20, 10  # for tests that people wrote, by what the base's suite took
 _WITNESSES_OF_A_MISS = 2  # versions that repeat it. One will do for an outcome that nobody has called wrong
 _SAME_ORDER_OF_SETS = 'export PYTHONHASHSEED="${PYTHONHASHSEED:-0}"'
-_RAISES = re.compile(r"\b(?:raise|throw)\b")
+_RAISES = re.compile(r"(?:^|[:;{)])\s*(?:raise|throw)\b")
 
 
 def spec_of(context: Context, inputs: Inputs, on: Version) -> RunSpec | None:
     work = inputs.work(on)
     if work is None:
         return None
-    patience = _PATIENCE_SECONDS + _PATIENCE_FACTOR * context.baseline.run.seconds
-    seconds = _SECONDS if work.command or inputs.made_up else min(patience, _SECONDS) if work.tag else patience
-    how = How(about=f"{inputs.about} on {name(on.label) if on else 'the base'}", timeout=seconds, tag=work.tag)
-    how["batch"] = work.company
+    own, overlay = (on.code, {**on.base_settings, **work.overlay}) if on else ({}, work.overlay)
+    # Tests that cannot be cut out of their files get the candidate's files as they are, too.
+    code = code_of(on) if work.tag else own
     if work.command:
-        spec = context.runs.command(code_of(on), work.overlay, work.command, **how)
-    elif work.tag:
-        how["traced"] = work.traced or (on.traced if on else ())
-        spec = context.runs.some(code_of(on), {**_settings(on), **work.overlay}, work.test_files, **how)
+        spec = context.runs.command(code, work.overlay, work.command)
     else:
-        spec = context.runs.some(on.code if on else {}, {**_settings(on), **work.overlay}, work.test_files, **how)
-    return replace(spec, command=f"{_SAME_ORDER_OF_SETS}\n{spec.command}", made_up=inputs.made_up)
+        traced = work.traced or (on.traced if on and work.tag else ())
+        spec = context.runs.some(code, overlay, work.test_files, traced=traced)
+    return replace(
+        spec,
+        command=f"{_SAME_ORDER_OF_SETS}\n{spec.command}",
+        made_up=inputs.made_up,
+        about=f"{inputs.about} on {name(on.label) if on else 'the base'}",
+        timeout=_seconds(context, inputs, work),
+        tag=work.tag,
+        batch=work.company,
+        stands_for=own,
+    )
 
 
-def _settings(on: Version) -> Overlay:
-    return on.base_settings if on else {}
+def _seconds(context: Context, inputs: Inputs, work: Work) -> float:
+    if work.command or inputs.made_up:
+        return _SECONDS
+    patience = _PATIENCE_SECONDS + _PATIENCE_FACTOR * context.baseline.run.seconds
+    return min(patience, _SECONDS) if work.tag else patience
 
 
 def sightings(context: Context, inputs: Inputs, on: Version, repeat: bool = False) -> dict[str, Sighting]:
     """Raises `NotYet` until the run is in."""
     spec = spec_of(context, inputs, on)
-    if spec is None:
-        return inputs.sightings(on, None)
-    run = context.runs.get(again(spec) if repeat else spec)
-    if run is None and on not in inputs.settled:
+    spec = again(spec) if spec and repeat else spec
+    run = context.runs.get(spec) if spec else None
+    if spec is None or on in inputs.settled:
+        found = inputs.sightings(on, run)
+    elif run is None:
         raise NotYet
-    if run and not run.limit and not run.cases and (parts := inputs.parts()):
+    elif not run.limit and not run.cases and (parts := inputs.parts()):
         # One test that does not compile against this code loses only itself.
-        found = _of_each(context, [(part, on) for part in parts], repeat)
-        return {id: sighting for each in found for id, sighting in (each or {}).items()}
-    return {
-        id: replace(each, behaviour=_placed(context, on, each.behaviour))
-        for id, each in inputs.sightings(on, run).items()
-    }
+        each_part = _of_each(context, [(part, on) for part in parts], repeat)
+        return {id: sighting for each in each_part for id, sighting in (each or {}).items()}
+    else:
+        found = context.remembered((spec.key, inputs.ids, on is None), lambda: inputs.sightings(on, run))
+    raised = {id: each for id, each in found.items() if each.behaviour.kind == "raises"}
+    return found | {id: replace(each, behaviour=_placed(context, on, each.behaviour)) for id, each in raised.items()}
 
 
 def _of_each(
@@ -79,20 +91,24 @@ def _of_each(
 
 def _placed(context: Context, on: Version, behaviour: Behaviour) -> Behaviour:
     """Whether an exception is the input's fault, is meant, or is a crash."""
-    if behaviour.kind != "raises":
-        return behaviour
     path, _, number = behaviour.place.rpartition(":")
     if not number.isdecimal() or behaviour.text.startswith("ModuleNotFoundError"):
         is_missing = lacks_name(behaviour.text) and "NoneType" not in behaviour.text
         return replace(behaviour, lacks_name=behaviour.lacks_name or is_missing)
-    line, changes = int(number), on.source_changes if on else ()
-    change = next((each for each in changes if f"/{each.path}".endswith(f"/{path}")), None)
-    # An old `raise` that a candidate newly runs into is a crash like any other.
-    source = context.base.read(path) if on is None else change.after if change and line in change.added else None
-    statement = "".join(source.text.split("\n")[line - 1 : line]) if source else ""
-    return replace(
-        behaviour, on_purpose=bool(_RAISES.search(statement)), place=f"{change.path if change else path}:{line}"
-    )
+    changes = (each for each in (on.source_changes if on else ()) if f"/{each.path}".endswith(f"/{path}"))
+    if change := next(changes, None):
+        path, line = change.path, own_line(change, int(number))
+        # An old `raise` that a candidate newly runs into is a crash like any other.
+        source = change.after if line in change.added else None
+    else:
+        line, source = int(number), None if on else context.base.read(path)
+    is_meant = source is not None and line in _raising_lines(source.text)
+    return replace(behaviour, on_purpose=is_meant, place=f"{path}:{line}")
+
+
+@lru_cache(maxsize=256)
+def _raising_lines(text: str) -> frozenset[int]:
+    return frozenset(number for number, line in enumerate(text.split("\n"), 1) if _RAISES.search(line))
 
 
 def _witnesses(inputs: Inputs, trial: Trial, versions: Sequence[Version]) -> Iterator[Version]:

@@ -4,21 +4,16 @@ import builtins
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Protocol
 
 from judge.answers import AS_WRITTEN, option_id
-from judge.evidence.candidate_files import CandidateFiles
-from judge.languages import role_of
+from judge.evidence.trials.versions import Version as Version
 from judge.languages.watching import Sighting
-from judge.types.contest import Role
-from judge.types.runs import Overlay, Run, overlay_digest
+from judge.types.runs import Overlay, Run
 from judge.types.trials import Behaviour, Trial
 
-Version = CandidateFiles | None  # None is the base
 Verdicts = Callable[[Sequence[Trial]], Iterable[Trial]]  # a source's last word on its rows, once they have outcomes
 _CHECKS = re.compile(r"assert\w*|expect|raises|parametrize|subTest|test|it|to[A-Z]\w*|(?:deep|strict)*[eE]qual")
-_DOCUMENTS = re.compile(r"[^/]+|(?:docs?|change\w*|news\w*)[./].*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +42,10 @@ class Inputs(Protocol):
     def settled(self) -> Collection[Version]:
         """Where the results are known already, and a run can only add values."""
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Of its rows."""
+
     def work(self, on: Version) -> Work | None: ...
 
     def sightings(self, on: Version, run: Run | None) -> dict[str, Sighting]:
@@ -69,19 +68,6 @@ class Outcomes:
         given = {on: each[row.id].behaviour for on, each in self.seen.items() if row.id in each}
         by_label = {on.label: behaviour for on, behaviour in given.items() if on}
         return replace(row, base=given.get(None), behaviours=dict(sorted(by_label.items())))
-
-
-@lru_cache(maxsize=256)
-def code_of(on: Version) -> Overlay:
-    """Without its changelog and documents, so that candidates which differ only there share their runs."""
-    if on is None or not on.traced:
-        return on.code if on else {}
-    return {p: blob for p, blob in on.code.items() if not (role_of(p) is Role.DOCS and _DOCUMENTS.fullmatch(p))}
-
-
-@lru_cache(maxsize=256)
-def code_key(on: Version) -> str:
-    return overlay_digest(code_of(on))
 
 
 def identified(question: str, behaviour: Behaviour, where: object = "") -> Behaviour:

@@ -34,6 +34,10 @@ class Statements:
     settled: Sequence[Version] = ()
 
     @cached_property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(each.id for each in self.statements)
+
+    @cached_property
     def _work(self) -> Work:
         steps = [asdict(each.step) | {"id": each.id, "apart": each.source == "varied"} for each in self.statements]
         tag = f"_w{digest(steps)[:7]}"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from judge.answers import AS_WRITTEN, EITHER, NONE, option_id, question_id
 from judge.evidence.base_tests import still_running
@@ -70,12 +71,16 @@ def _with_tests(context: Context, found: Sequence[_Found]) -> Iterator[Trial]:
             splits[split] += 1
             chosen.add(row.id)
     for row, inputs, outcomes in found:
-        yield _offering(row, inputs, outcomes, answers.get(row.id)) if row.id in {*chosen, *answers} else row
+        yield _offering(context, row, inputs, outcomes, answers.get(row.id)) if row.id in {*chosen, *answers} else row
 
 
-def _offering(row: Trial, inputs: Inputs, outcomes: Outcomes, answer: str | None) -> Trial:
+def _offering(context: Context, row: Trial, inputs: Inputs, outcomes: Outcomes, answer: str | None) -> Trial:
     sightings = {seen[row.id].behaviour.id: seen[row.id] for seen in outcomes.seen.values() if row.id in seen}
-    options = {id: inputs.with_test(row.id, each) for id, each in sightings.items() if not each.behaviour.lacks_name}
+    options = {
+        id: context.remembered((inputs.ids, row.id, row.authors, id), partial(inputs.with_test, row.id, each))
+        for id, each in sightings.items()
+        if not each.behaviour.lacks_name
+    }
 
     def offered(behaviour: Behaviour) -> Behaviour:
         option = options.get(behaviour.id, behaviour)

@@ -123,6 +123,10 @@ class Tests:
     made_up: bool = False
     verdicts: Verdicts = list
 
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(test.id for test in self.tests)
+
     def _running(self, on: Version) -> Sequence[WrittenTest]:
         if on in self.settled:
             return [test for test in self.tests if test.watcher and failed(_case(test, self.settled[on]))][
