@@ -13,7 +13,7 @@ from judge.evidence.baseline import Baseline
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import breakdown, family, passed, records
 from judge.evidence.context import Context, once, so_far
-from judge.evidence.runs import Runs, again, needed
+from judge.evidence.runs import NotYet, Runs, again, needed
 from judge.evidence.trials.engine import spec_of
 from judge.evidence.trials.tests import Tests, WrittenTest
 from judge.languages import language_of
@@ -67,6 +67,13 @@ def own_results(context: Context, candidate: CandidateFiles) -> Run | None:
     return (part.run or context.runs.get(own_run(context.runs, candidate))) if part else None
 
 
+def may_start_trials(context: Context) -> bool:
+    """They wait until every candidate's suite has run, so that all the inputs for one version can share a start."""
+    if may_start_trials not in context.results:
+        context.results[may_start_trials] = all([own_results(context, each) for each in context.judged])
+    return context.results[may_start_trials] or not context.wishes.can_run
+
+
 def _acts_on_import(candidate: CandidateFiles) -> bool:
     """Each test runs in a fork, but what its file does as it loads would reach other authors' tests."""
     python = (each for each in candidate.changed_test_files if each.after and each.path.endswith(".py"))
@@ -104,6 +111,8 @@ def excerpt_run(context: Context, candidate: CandidateFiles) -> Run:
     spec = spec_of(context, tests, candidate) if tests else None
     if spec is None:
         return Run(exit_code=0)
+    if not may_start_trials(context):
+        raise NotYet
     run = context.runs.need(spec)
     # A rival's test in the same start could have written that record, so only a start of its own can accuse.
     accuses = any(record.get("equals_anything") for record in records(run, f"trace{candidate.tag}.jsonl"))

@@ -9,7 +9,7 @@ from functools import partial
 from judge.answers import AS_WRITTEN, EITHER, NONE, option_id, question_id
 from judge.evidence.base_tests import still_running
 from judge.evidence.context import Context
-from judge.evidence.own_tests import own_results
+from judge.evidence.own_tests import may_start_trials
 from judge.evidence.runs import NotYet
 from judge.evidence.trials.engine import steady_rows
 from judge.evidence.trials.inputs import Inputs, Outcomes, everyones, with_each
@@ -26,8 +26,7 @@ def table(context: Context) -> Iterator[Observation]:
     for source in SOURCES:
         with suppress(NotYet):
             named += (each for each in source(context) if context.wishes.made_up or not each.made_up)
-    # Inputs wait for each other until the candidates' suites have run, so that they can share a start.
-    if context.wishes.can_run and not all(own_results(context, each) for each in context.judged):
+    if not may_start_trials(context):
         return
     candidates, found = still_running(context), list[_Found]()
     for inputs in named if candidates else ():
@@ -43,7 +42,7 @@ def table(context: Context) -> Iterator[Observation]:
 def _without_repeats(context: Context, found: Sequence[_Found]) -> Iterator[_Found]:
     """Varying two tests, or a test and an example, can lead to the same call."""
     answered = {each.question for each in context.contest.answers}
-    shown = {_call(row) for row, _, _ in found if row.source != "varied"}
+    shown = {_call(row) for row, _, _ in found if row.source not in ("varied", "model")}
     varied = set[str]()
     for row, inputs, outcomes in found:
         key = repr((_call(row), _gist(row)))

@@ -28,6 +28,8 @@ _ROOT = os.path.realpath(os.environ.get("JUDGE_TREE", ".")) + "/"
 _TRACED = tuple(f"/{path}" for path in os.environ.get("JUDGE_TRACE", "").splitlines())
 _TEMPORARY = re.compile(r"/[\w./-]*/(?:pytest-of-[^/]+/pytest-\d+/[\w.-]+|tmp\w{8}\b)")
 _ADDRESS_OR_TAG = re.compile(r" (?:at |id=')(?:0x[0-9a-f]{6,}|\d{9,}')|_[jw][0-9a-f]{7}(?![0-9a-z])")
+_OPAQUE, _NOT_THE_PROJECTS = re.compile(r"<.* at 0x[0-9a-f]{6,}>"), re.compile(r"<|site-packages|/\.judge/")
+_SKIPS = re.compile("Skip|XFailed")
 _now: dict[str, Any] = {}
 
 
@@ -68,7 +70,7 @@ def _is_literal(value: object) -> bool:
 def shown(value: Any) -> Record:
     is_set = type(value) in (set, frozenset) and value
     text = "{" + ", ".join(sorted(map(repr, value))) + "}" if is_set else repr(value)
-    if re.fullmatch(r"<.* at 0x[0-9a-f]{6,}>", text):
+    if _OPAQUE.fullmatch(text):
         text = f"<{type(value).__name__}>"
     return {"value": tidy(text), "is_exact": tidy(text) == text, "is_literal": _is_literal(value)}
 
@@ -79,7 +81,7 @@ def raised(error: BaseException, own_file: str) -> Record:
         return dict(record, failed=tidy(str(error)))
     for frame, line in traceback.walk_tb(error.__traceback__):
         path = os.path.realpath(frame.f_code.co_filename)
-        if path.startswith(_ROOT) and path != own_file and not re.search(r"<|site-packages|/\.judge/", path):
+        if path.startswith(_ROOT) and path != own_file and not _NOT_THE_PROJECTS.search(path):
             record["place"] = f"{path[len(_ROOT) :]}:{line}"
     return dict(record, raised=tidy(str(error)))
 
@@ -142,7 +144,7 @@ class _Call:
 
     @property
     def is_skipped(self) -> bool:
-        return bool(re.search("Skip|XFailed", self.record.get("type", "")))
+        return bool(_SKIPS.search(self.record.get("type", "")))
 
     def _on_call(self, frame: Any, event: str, _: object) -> None:
         if event == "call" and frame.f_code.co_filename.endswith(_TRACED):
@@ -170,7 +172,9 @@ def _as_written(call: _Call) -> None:
         raise __import__("unittest").SkipTest("It gave no result.")
     if "type" in record:
         parent = AssertionError if "failed" in record else Exception
-        raise type(record["type"], (parent,), {"__module__": "builtins"})(record.get("failed", record.get("raised")))
+        error = type(record["type"], (parent,), {"__module__": "builtins"})(record.get("failed", record.get("raised")))
+        # From the test's file: with no frame there, pytest would read and print its own source for each failure.
+        exec(compile("raise error", call.test.__code__.co_filename, "exec"), {"error": error})
 
 
 def watched(tag: str, inputs: list[Record]) -> Callable[[Any], Any]:
