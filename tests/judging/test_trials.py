@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import sys
 from pathlib import Path
 from unittest import mock
@@ -9,8 +10,7 @@ from unittest import mock
 import pytest
 
 from judge.cli import branches
-from judge.settings import Settings
-from tests.support.repos import Repo
+from tests.support.repos import PYTEST, Repo
 
 CODE = """
 RATES = {"eur": 2}
@@ -165,7 +165,28 @@ def test_code_to_try_gives_a_row_for_each_input(trials):
 def test_candidates_with_the_same_code_share_their_trials(judged):
     about_twins = [line.partition(" (")[0] for line in judged[1] if "twin" in line or "sound" in line]
     assert sum("the issue's examples" in line and "again" not in line for line in about_twins) == 1
-    assert Settings().search and not any(line.startswith("Ran varied inputs on `twin`") for line in about_twins)
+    assert not any(line.startswith("Ran varied inputs on `twin`") for line in about_twins)
+
+
+def test_without_a_sandbox_only_what_the_user_wrote_or_would_run_runs(repo, tmp_path):
+    canary = tmp_path / "canary"
+    code = f"def note(word):\n    with open({str(canary)!r}, 'a') as file:\n        return print(word, file=file)\n"
+    tests = "from lib import note\n\ndef test_note():\n    assert note('tested') is None\n"
+    repo.commit({"lib.py": code, "test_lib.py": tests})
+    repo.branch("fix", {"lib.py": code.replace("word", "text")})
+    (tmp_path / "issue.md").write_text("Notes\n\n```python\nnote('issue')\n```\n")
+    (tmp_path / "try.py").write_text("note('tried')\n")
+    tools = tmp_path / "bin"
+    tools.mkdir()
+    for name in ("git", "sh", "env", "cat", "cksum", "mkdir", "rm", "cp", "ls"):
+        (tools / name).symlink_to(shutil.which(name))
+    bare = {"PATH": f"{Path(sys.executable).parent}:{tools}", "DOCKER_HOST": f"unix://{tmp_path}/none.sock"}
+    flags = ["--test", PYTEST, "--search", "4", "--issue-file", tmp_path / "issue.md", "--try", tmp_path / "try.py"]
+
+    (fact,) = (each for each in repo.verdict(*flags, "fix", env=bare)["facts"] if each["id"] == "no-sandbox")
+    assert set(canary.read_text().splitlines()) == {"tested", "tried"} and fact["values"]["left_out"]
+    repo.verdict(*flags, "--sandbox", "process", "fix", env=bare)
+    assert {"issue", ""} <= set(canary.read_text().splitlines())
 
 
 @pytest.mark.toolchain

@@ -62,20 +62,23 @@ def _seconds(context: Context, inputs: Inputs, work: Work) -> float:
 def sightings(context: Context, inputs: Inputs, on: Version, repeat: bool = False) -> dict[str, Sighting]:
     """Raises `NotYet` until the run is in."""
     spec = spec_of(context, inputs, on)
-    spec = again(spec) if spec and repeat else spec
-    run = context.runs.get(spec) if spec else None
     if spec is None or on in inputs.settled:
-        found = inputs.sightings(on, run)
-    elif run is None:
-        raise NotYet
-    elif not run.limit and not run.cases and (parts := inputs.parts()):
-        # One test that does not compile against this code loses only itself.
-        each_part = _of_each(context, [(part, on) for part in parts], repeat)
-        return {id: sighting for each in each_part for id, sighting in (each or {}).items()}
+        found = inputs.sightings(on, spec and context.runs.get(spec))
     else:
-        found = context.remembered((spec.key, inputs.ids, on is None), lambda: inputs.sightings(on, run))
+        found = _read(context, inputs, on, spec)
+        is_silent = all(each.behaviour.lacks_name for each in found.values()) and not context.runs.need(spec).limit
+        if is_silent and (parts := inputs.parts()):
+            # One test that does not compile against this code loses only itself.
+            each_part = _of_each(context, [(part, on) for part in parts], repeat)
+            return {id: sighting for each in each_part for id, sighting in (each or {}).items()}
+        found = _read(context, inputs, on, again(spec)) if repeat else found
     raised = {id: each for id, each in found.items() if each.behaviour.kind == "raises"}
     return found | {id: replace(each, behaviour=_placed(context, on, each.behaviour)) for id, each in raised.items()}
+
+
+def _read(context: Context, inputs: Inputs, on: Version, spec: RunSpec) -> dict[str, Sighting]:
+    run = context.runs.need(spec)
+    return context.remembered((spec.key, inputs.ids, on is None), lambda: inputs.sightings(on, run))
 
 
 def _of_each(

@@ -161,7 +161,8 @@ class Tests:
     def parts(self) -> Sequence["Tests"]:
         if self.whole_files is not None or self.made_up or not 1 < len(self.watched or ()) <= _MOST_PARTS:
             return ()
-        return [replace(self, watched=[test], company="") for test in self.watched or ()]
+        rows = ((test, [row for row in self.tests if row.input == test.input]) for test in self.watched or ())
+        return [replace(self, tests=own, watched=[test], company="") for test, own in rows if own]
 
     def results(self, on: Version, run: Run) -> dict[str, Case]:
         """By id. The copies that only show values are left out."""

@@ -9,6 +9,7 @@ from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.context import Context
 from judge.evidence.examples.extract import visible
 from judge.evidence.own_tests import excerpted_tests
+from judge.evidence.privacy import is_private
 from judge.evidence.trials.inputs import Inputs, everyones
 from judge.evidence.trials.reaching import tests_by_function
 from judge.evidence.trials.tests import Tests, WrittenTest
@@ -43,10 +44,15 @@ def varied_new_tests(context: Context) -> Iterator[Inputs]:
     groups = [(each, found) for each in authors if (found := excerpted_tests(context, each))]
     for position, (author, group) in enumerate(groups):
         own = values_in(_changed_lines(author))
-        every = _variations(tuple(map(_named, group.watched or ())), (*own[:1], *from_issue, *own[1:]))
+        public = (_named(test) for test in group.watched or () if not _is_private(context, author, test))
+        every = _variations(tuple(public), (*own[:1], *from_issue, *own[1:]))
         best = every[: context.wishes.search] if position < _MOST_AUTHORS else []
         tests = _chosen(context, best, every)
         yield replace(group, about="varied inputs", tests=tests, watched=None, tag="", made_up=True, verdicts=_runnable)
+
+
+def _is_private(context: Context, author: CandidateFiles, test: WrittenTest) -> bool:
+    return test.definition is None or is_private(test.definition, test.text, author, context.contest.issue_text)
 
 
 def _named(test: WrittenTest) -> WrittenTest:
