@@ -71,13 +71,14 @@ def test_a_change_outside_a_body_runs_what_uses_the_file_or_the_name(repo):
         SHOP
         | {
             "shop/limits.py": "MOST = 5\n",
+            "shop/spare.py": "print(1)\n",
             "shop/cart.py": "from shop.limits import MOST\n\nROOM = MOST * 2\n\n\ndef room():\n    return ROOM\n",
             "tests/test_cart.py": "from shop.cart import room\n\n\ndef test_room():\n    assert room() == 10\n",
         }
     )
     helper = prices("def net(n):\n    return n", "import math\n\n\ndef net(n):\n    return math.floor(n / 2)")
     repo.branch("import", helper | {"reproduce.py": "print(1)\n"})
-    repo.branch("constant", {"shop/limits.py": "MOST = 6\n"})
+    repo.branch("constant", {"shop/limits.py": "MOST = 6\n", "shop/spare.py": "print(2)\n"})
     rows = repo.verdict(*FLAGS, "import", "constant")["rows"]
     assert rows["import"]["summary"].startswith("Breaks `test_net`") and size(rows["import"]) == (2, None)
     assert rows["constant"]["summary"].startswith("Breaks `test_room`") and size(rows["constant"]) == (1, None)

@@ -6,6 +6,7 @@ Only the base runs for this, and a candidate's files are only compared, so nothi
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from posixpath import basename, dirname
 
 from judge.evidence.base_files import BaseFiles
@@ -100,6 +101,8 @@ def _by_function(context: Context, candidate: CandidateFiles) -> set[str]:
 
 def _reaching(base: BaseFiles, reach: Reach, path: str, edited: Edits | None) -> set[str]:
     """The test files that depend on what a change edits in one module."""
+    if _is_never_loaded(reach, path) and not reach.is_shared([path]) and not reach.runs_tests_in(path):
+        return reach.users([path])
     if edited is None:
         raise Doubt("outside", path)
     functions = [f"{path}:{line}" for line in edited.lines]
@@ -115,6 +118,12 @@ def _reaching(base: BaseFiles, reach: Reach, path: str, edited: Edits | None) ->
         raise Doubt("unreached", path)
     readers = base.search(_READS_DOCSTRINGS) if edited.docstrings else ()
     return users | reach.users([path]) | set(filter(reach.runs_tests_in, [path, *readers]))
+
+
+def _is_never_loaded(reach: Reach, path: str) -> bool:
+    """As a back end for another database is. That its package does load shows that no installed copy stands in."""
+    packages = (f"{folder}/__init__.py" for folder in PurePosixPath(path).parents)
+    return not reach.loads(path) and any(map(reach.loads, packages))
 
 
 def _mentions(base: BaseFiles, reach: Reach, changed: str, names: frozenset[str]) -> set[str]:
