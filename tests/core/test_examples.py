@@ -22,7 +22,8 @@ from judge.evidence.examples.extract import Example, examples_in
     ],
 )
 def test_examples_are_found_as_people_write_them(issue, steps):
-    assert list(examples_in(issue)) == list(examples_in(issue.replace("\n", "\r\n"))) == steps
+    assert examples_in(issue) == examples_in(issue.replace("\n", "\r\n"))
+    assert [Example(each.source, each.shown) for each in examples_in(issue)] == steps
 
 
 @given(

@@ -15,8 +15,8 @@ from tests.judging.test_trials import row, table_of
 BASE = {
     "bar/__init__.py": "from bar._impl import Bar, draw\n",
     "bar/_impl.py": "class Bar:\n    _steps = _meta = _name = __seen = 0\n    def draw(self): self._replace()\n"
-    "def fit(): _flush()\n",
-    "docs/api.md": "Read `Bar._meta`.\n",
+    "def fit(): _flush()\nclass Meter:\n    def finish(self): pass\n    def update(self): pass\n",
+    "docs/api.md": "Read `Bar._meta`, call `meter.update()`, and finish.\n",
     "CHANGES.md": "Reset `_steps`.\n",
     "bar.js": "export class Bar { _steps = 0 }\n",
 }
@@ -60,6 +60,8 @@ def private(text, path="test_bar.py", issue=""):
         ("", "assert 'min(' in Path('bar/_impl.py').read_text()", True),
         ("", "assert 'min(' in open(bar._impl.__file__).read()", True),
         ("from bar._impl import fit", "assert fit() == 1", True),
+        ("", "made.finish()", True),
+        ("", "made.update()", False),
         ("from bar._impl import draw", "assert draw() == 1", False),
         ("from bar._impl import Bar", "assert Bar().draw() == '20/20'", False),
         ("import bar._impl", "monkeypatch.setattr(bar._impl, 'isatty', bool)", False),

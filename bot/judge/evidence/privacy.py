@@ -1,6 +1,7 @@
 """Whether a test depends on how the code is written. A rival that is written otherwise may fail it and be right.
 
 A private module is only a way in: a test may import one, patch a public name in it, or build an object from it.
+What it checks must be something that the project exports or documents.
 """
 
 import re
@@ -10,7 +11,7 @@ from pathlib import PurePosixPath
 
 from judge.evidence.candidate_files import CandidateFiles, words_in
 from judge.evidence.examples.extract import visible
-from judge.languages import role_of
+from judge.languages import language_of, role_of
 from judge.languages.protocol import Definition
 from judge.types.contest import Role
 
@@ -28,11 +29,27 @@ _HISTORY = re.compile(r"change|news|history|release", re.IGNORECASE)
 @lru_cache(maxsize=4096)
 def is_private(test: Definition, text: str, author: CandidateFiles, issue: str) -> bool:
     """`text` is that of the test's file."""
-    asked = words_in(_FRAME.sub("", visible(issue)))  # a traceback names private functions without asking for them
+    issue = _FRAME.sub("", visible(issue))  # a traceback names private functions without asking for them
+    asked = words_in(issue)
     if test.words & _INSPECTS_CODE - asked or _reads_source(test, text, author):
         return True
-    names = {*_private_names(test, text), *_checked_internals(test, text)} - asked - _PUBLIC_IN_PYTHON
-    return any(_is_internal(name, author) for name in sorted(names))
+    methods = (name for name in sorted(test.words & _hidden_methods(author)) if f".{name}(" in text)
+    if any(not re.search(rf"[.`]{name}\b", issue) and not _is_documented(name, author) for name in methods):
+        return True
+    names = {*_private_names(test, text), *_checked_internals(test, text)} - _PUBLIC_IN_PYTHON
+    return any(_is_internal(name, author) for name in sorted(names - asked))
+
+
+@lru_cache(maxsize=256)
+def _hidden_methods(author: CandidateFiles) -> frozenset[str]:
+    """Those of the classes that a changed private module keeps to itself."""
+    hidden, offered = set[str](), set[str]()
+    for change in author.source_changes:
+        language, is_hidden = language_of(change.path), re.search(r"(?:^|/)_[a-z]", change.path)
+        for each in language.signatures(change.path, change.after.text) if language and change.after else ():
+            names = hidden if each.owner and is_hidden and not _is_offered(each.owner, author) else offered
+            names.add(each.name)
+    return frozenset(name for name in hidden - offered if not name.startswith("_"))
 
 
 def _reads_source(test: Definition, text: str, author: CandidateFiles) -> bool:
@@ -72,7 +89,19 @@ def _is_internal(name: str, author: CandidateFiles) -> bool:
     if any(f"/{name}." in f"/{path}" or f"/{name}/" in f"/{path}" for path in (*author.base.paths, *author.traced)):
         return False
     files = author.base.search(rf"\b{name}\b")
-    is_documented = any(role_of(path) is Role.DOCS and not _HISTORY.search(path) for path in files)
-    is_exported = not name.startswith("_") and any(path.endswith("__init__.py") for path in files)
     is_in_source = name in author.introduced.names or any(role_of(path) is Role.SOURCE for path in files)
-    return is_in_source and not is_documented and not is_exported
+    return is_in_source and not _is_offered(name, author)
+
+
+def _is_offered(name: str, author: CandidateFiles) -> bool:
+    files = author.base.search(rf"\b{name}\b")
+    is_exported = not name.startswith("_") and any(path.endswith("__init__.py") for path in files)
+    return is_exported or any(map(_is_manual, files))
+
+
+def _is_documented(method: str, author: CandidateFiles) -> bool:
+    return any(map(_is_manual, author.base.search(rf"[.`]{method}\b")))
+
+
+def _is_manual(path: str) -> bool:
+    return role_of(path) is Role.DOCS and not _HISTORY.search(path)
