@@ -70,7 +70,7 @@ def own_results(context: Context, candidate: CandidateFiles) -> Run | None:
 def may_start_trials(context: Context) -> bool:
     """They wait until every candidate's suite has run, so that all the inputs for one version can share a start."""
     if may_start_trials not in context.results:
-        context.results[may_start_trials] = all([own_results(context, each) for each in context.judged])
+        context.results[may_start_trials] = all(own_results(context, each) for each in context.judged)
     return context.results[may_start_trials] or not context.wishes.can_run
 
 

@@ -24,10 +24,9 @@ def mended(context: Context) -> tuple[list[Case], dict[str, Mapping[str, Case]]]
     cases, unsteady = _failing_again(context, context.runs.on_base(), hopeful), set[Case]()
     for candidate in context.judged:
         missed = [case for case in cases if failed(results.get(candidate.label, {}).get(case.id))]
-        steady: list[Case] = []
         with suppress(NotYet):
             steady = _failing_again(context, base_form_run(context, candidate, files_of(context, missed)), missed)
-        unsteady.update(case for case in missed if case not in steady)
+            unsteady.update(case for case in missed if case not in steady)
     return [case for case in cases if case not in unsteady], dict(results)
 
 
