@@ -26,13 +26,13 @@ from measure import PYTEST, TOOLS, commit, cpu_seconds, git, judge
 
 RIVALS, MANY = 8, 32
 TARGETS = {
-    "full, cold": ("by hand", 0.7),
-    "full, after one push": ("full, cold", 0.25),
+    "full, cold": ("by hand", 0.65),
+    "full, after one push": ("full, cold", 0.2),
     "full, nothing changed": ("full, cold", 0.04),
-    "affected, cold": ("by hand", 0.35),
-    "affected, after one push": ("affected, cold", 0.25),
+    "affected, cold": ("by hand", 0.25),
+    "affected, after one push": ("affected, cold", 0.2),
     "affected, nothing changed": ("affected, cold", 0.04),
-    "full, the search added": ("full, cold", None),
+    "full, the search added": ("full, cold", 0.15),
     "affected, the search added": ("affected, cold", None),
     f"{MANY} rivals": ("full, cold", 5),
     "in containers": ("full, cold", None),

@@ -7,6 +7,7 @@ import pytest
 
 from judge.analysis.junit import read_cases
 from judge.languages.python import Python, watcher
+from judge.languages.python.sites import acts_outside_tests
 from judge.languages.watching import Input
 from judge.types.runs import Outcome, Run
 
@@ -165,6 +166,22 @@ def test_after():
 """
     run = watching(tmp_path, text, [Input(name, f"test_{name}") for name in ("spoils", "exits", "after")])
     assert [case.outcome for case in run.cases] == [Outcome.PASSED, Outcome.SKIPPED, Outcome.PASSED]
+
+
+@pytest.mark.parametrize(
+    ("code", "acts"),
+    [
+        ("import lib\nCASES = [1, 2]\ndef helper():\n    lib.size = None\nclass TestA:\n    pass", False),
+        ("def test_a():\n    lib.size = None\nif __name__ == '__main__':\n    unittest.main()", False),
+        ("lib.TABLE.clear()", True),
+        ("old = lib.size = None", True),
+        ("class TestA:\n    lib.size = None", True),
+        ("class TestA:\n    def setUp(self):\n        lib.size = None", True),
+        ("@pytest.fixture(autouse=True)\ndef spoil():\n    lib.size = None", True),
+    ],
+)
+def test_code_that_no_fork_would_contain_is_known(code, acts):
+    assert acts_outside_tests(f"lib.load()\n{code}\n", tuple(range(2, 9))) is acts
 
 
 def test_values_hold_no_address_and_no_path_of_the_run(tmp_path):

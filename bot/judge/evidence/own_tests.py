@@ -1,6 +1,5 @@
 """A candidate's tests and runner configuration, as it has them, on its own code."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -18,12 +17,10 @@ from judge.evidence.trials.engine import spec_of
 from judge.evidence.trials.tests import Tests, WrittenTest
 from judge.languages import language_of
 from judge.languages.protocol import Excerpt
+from judge.languages.python.sites import acts_outside_tests
 from judge.prose import name
 from judge.types.contest import Blob
 from judge.types.runs import Case, Overlay, Run, RunSpec, written
-
-# A line at a module's top level that is no import, definition or constant.
-_ACTS = re.compile(r"""(?!(?:import|from|def|async|class|if __name__|pytestmark)\b|[@#)\]}"']|\w+ *= *[^(]*$)\S""")
 
 
 @dataclass(frozen=True)
@@ -74,11 +71,10 @@ def may_start_trials(context: Context) -> bool:
     return context.results[may_start_trials] or not context.wishes.can_run
 
 
-def _acts_on_import(candidate: CandidateFiles) -> bool:
-    """Each test runs in a fork, but what its file does as it loads would reach other authors' tests."""
-    python = (each for each in candidate.changed_test_files if each.after and each.path.endswith(".py"))
-    files = ((each.after.text.split("\n"), each.added) for each in python if each.after)
-    return any(_ACTS.match("".join(lines[number - 1 : number])) for lines, added in files for number in added)
+def _needs_its_own_start(candidate: CandidateFiles) -> bool:
+    """Each test runs in a fork, but what its file does around it would reach other authors' tests."""
+    python = (each for each in candidate.changed_test_files if each.path.endswith(".py"))
+    return any(acts_outside_tests(each.after.text, each.added) for each in python if each.after)
 
 
 def excerpted_tests(context: Context, author: CandidateFiles) -> Tests | None:
@@ -99,7 +95,7 @@ def excerpted_tests(context: Context, author: CandidateFiles) -> Tests | None:
             watched=watched,
             support={path: blob for path, blob in author.tests.items() if path not in author.test_files},
             tag=author.tag,
-            company=author.tag if _acts_on_import(author) else "tests",
+            company=author.tag if _needs_its_own_start(author) else "tests",
         )
         context.results[key] = tests if can_be_cut else None
     return cast(Tests | None, context.results[key])

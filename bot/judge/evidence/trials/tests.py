@@ -90,7 +90,7 @@ def _excerpt(path: str, text: str, inputs: tuple[Input, ...], tag: str) -> Excer
     return language.excerpt(path, text, names, tag) if language and names else None
 
 
-def untagged(run: Run, tag: str) -> dict[str, Case]:
+def _untagged(run: Run, tag: str) -> dict[str, Case]:
     """An excerpt's results, as if the original tests had given them."""
     tagged = (case for case in run.cases or () if tag in case.id)
     cases = (
@@ -129,9 +129,8 @@ class Tests:
 
     def _running(self, on: Version) -> Sequence[WrittenTest]:
         if on in self.settled:
-            return [test for test in self.tests if test.watcher and failed(_case(test, self.settled[on]))][
-                :_MOST_VALUES
-            ]
+            failing = (test for test in self.tests if test.watcher and failed(_case(test, self.settled[on])))
+            return list(failing)[:_MOST_VALUES]
         return self.tests if self.watched is None else self.watched
 
     @cached_property
@@ -170,13 +169,13 @@ class Tests:
         if not work or not work.tag:
             return run.by_id
         copies = tuple(f"_{test.input.id}" for test in self._running(on))
-        return {id: case for id, case in untagged(run, work.tag).items() if not id.endswith(copies)}
+        return {id: case for id, case in _untagged(run, work.tag).items() if not id.endswith(copies)}
 
     def sightings(self, on: Version, run: Run | None) -> dict[str, Sighting]:
         work, watchers = self.work(on), {test.watcher for test in self.tests}
         values = {k: v for each in watchers if each and run and work for k, v in each.sightings(run, work.tag).items()}
         results = self.settled[on] if on in self.settled else self.results(on, run) if run else {}
-        found = {}
+        found: dict[str, Sighting] = {}
         for test in self.tests:
             if test.input.shows == "failure":
                 sighting = _result(test, _case(test, results), values)
@@ -184,13 +183,16 @@ class Tests:
                 sighting = _described(test, values.get((test.input.id, "")))
             if sighting is None and run and self._must_show(test, on, results):
                 sighting = did_not_run(test.id, "" if on is None and test.case else cause_in(run.log))
-            if sighting and (test.case is None or not _DOES_NOT_COMPILE.search(sighting.behaviour.text)):
+            if sighting is None or (test.case and _DOES_NOT_COMPILE.search(sighting.behaviour.text)):
+                continue
+            # One test may run in several classes. A failure in any of them stands.
+            if test.id not in found or found[test.id].behaviour.as_wanted:
                 found[test.id] = sighting
         return found
 
     def _must_show(self, test: WrittenTest, on: Version, results: Mapping[str, Case]) -> bool:
         """Whether having no result is an outcome: for code that someone handed in, and a new test on the base."""
-        if test.case is None or on is not None or test.source != "test":
+        if test.case is None or on is not None or test.source != "test" or test.changed:
             return test.case is None
         # A file that does not load on the base lacks a name. An id that differs between runs says nothing.
         known = {each.case.id for each in self.tests if each.case} | self.context.baseline.run.by_id.keys()

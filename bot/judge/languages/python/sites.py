@@ -9,7 +9,16 @@ from itertools import accumulate
 
 from judge.languages.python.assertions import checks
 from judge.languages.python.definitions import tests_in
-from judge.languages.python.syntax import Function, Module, children, first_line, is_comment, last_name, parse
+from judge.languages.python.syntax import (
+    Function,
+    Module,
+    children,
+    first_line,
+    is_comment,
+    is_main_guard,
+    last_name,
+    parse,
+)
 from judge.languages.trees import edited
 from judge.languages.watching import Edit
 
@@ -160,3 +169,21 @@ def body_of(text: str, test: str) -> Body | None:
     body = _bodies(text).get(test)
     statements = [each for site in (body.sites if body else ()) for each in (site, *inside(site))]
     return body if body and statements and not any(body.indent(each).strip() for each in statements) else None
+
+
+def _acts(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            is_fixture = any("fixture" in last_name(each) for each in node.decorator_list)
+            return is_fixture or node.name.lower().startswith(("setup", "teardown"))
+        case ast.Assign([ast.Name(name)], value):
+            return name != "pytestmark" and any(isinstance(part, ast.Call) for part in ast.walk(value))
+    return not (isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef | ast.Pass) or is_comment(node))
+
+
+@lru_cache(maxsize=256)
+def acts_outside_tests(text: str, lines: tuple[int, ...]) -> bool:
+    """Whether any of these lines runs as the file is imported, or to set a test up."""
+    module = parse(text)
+    acting = (node for node in (module.members() if module else ()) if not is_main_guard(node) and _acts(node))
+    return any(first_line(node) <= line <= (node.end_lineno or 0) for node in acting for line in lines)
