@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from judge.version import __version__
 from tests.support.engine import SCRIPT, action_base, docker, engine, pytest_image
 from tests.support.github import events
 from tests.support.github.action import ALSO_GOOD, TEST, Outcome, prepare, three_rivals
@@ -48,7 +47,7 @@ def test_the_trimmed_image_has_all_that_the_judge_loads(image):
 
     # Packages are installed without their dependencies, and parts of git are deleted.
     assert "No broken requirements" in run("python3", "-m", "pip", "check")
-    assert run("python3", "-I", "-m", "judge.cli", "--version").split()[1] == __version__
+    assert "usage: judge action" in run("python3", "-I", "-m", "judge.cli", "action", "--help")
     helper = "echo capabilities | git remote-https origin https://example.invalid/a.git; true"
     assert "fetch" in run("sh", "-c", helper).split()
 
@@ -150,6 +149,5 @@ def test_the_workflow_that_init_saves_under_act(hub, under_act):
     swept = under_act(events.schedule())
     either = re.sub(r"\[ \](?= <!-- agent-pr-judge:option \w+ either)", "[x]", verdict.body, count=1)
     answered = under_act(events.edit_comment(hub, verdict, "maintainer", either))
-    print("FIGURES", opened, swept, answered)
     assert "`maintainer` answered" in hub.comments(1)[1].body
     assert "Judging 3" in answered and answered.count("Ran ") <= 1 < swept.count("Ran ")

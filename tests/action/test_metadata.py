@@ -54,11 +54,13 @@ def test_the_reusable_workflow_passes_on_the_verdicts_outputs():
     [["actionlint"], ["zizmor", "--offline", "--strict-collection", "--config", ".github/zizmor.yml", "action.yml"]],
     ids=lambda command: command[0],
 )
-def test_the_linters_pass_every_workflow(command):
+def test_the_linters_pass_every_workflow(command, tmp_path):
+    """The linters do not know GitHub's `$/` yet, so they read the reusable workflow as a release spells it."""
+    reusable, released = ROOT / ".github/workflows/matrix.yml", tmp_path / "matrix.yml"
+    released.write_text(reusable.read_text().replace("uses: $/.", "uses: OWNER/agent-pr-judge@v1"))
+    paths = [released if path == reusable else path for path in WORKFLOWS]
     environment = os.environ | engine()
-    done = subprocess.run(
-        [*command, *WORKFLOWS], cwd=ROOT, env=environment, capture_output=True, text=True, check=False
-    )
+    done = subprocess.run([*command, *paths], cwd=ROOT, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
