@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 
 from judge.evidence.candidate_files import CandidateFiles, words_in
+from judge.evidence.examples.extract import visible
 from judge.evidence.trials.inputs import Version, Work
 from judge.evidence.trials.tests import Tests, WrittenTest
 from judge.languages import language_of
@@ -122,3 +123,9 @@ class SwappedTests(Tests):
 
     def sightings(self, on: Version, run: Run | None) -> dict[str, Sighting]:
         return self._swapped[self.swaps[on]].sightings(on, run) if on in self.swaps else super().sightings(on, run)
+
+
+def for_rivals(tests: Tests, author: CandidateFiles) -> SwappedTests:
+    issue = visible(tests.context.contest.issue_text)
+    swaps = ((each, swap_for(author, each, issue)) for each in tests.context.judged if each is not author)
+    return SwappedTests.of(tests, {rival: swap for rival, swap in swaps if swap})

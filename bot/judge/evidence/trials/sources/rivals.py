@@ -13,7 +13,7 @@ from judge.evidence.examples.extract import visible
 from judge.evidence.own_tests import excerpted_tests, own_tests
 from judge.evidence.privacy import is_private
 from judge.evidence.rival_tests import RivalTests, equal_to_anything
-from judge.evidence.swapping import Swap, SwappedTests, swap_for
+from judge.evidence.swapping import Swap, SwappedTests, for_rivals
 from judge.evidence.trials.engine import spec_of
 from judge.evidence.trials.inputs import Inputs, with_each
 from judge.evidence.trials.tests import Tests, WrittenTest
@@ -32,17 +32,11 @@ def new_tests(context: Context) -> Iterator[Inputs]:
         if author.label not in known:
             # They start on everyone while it is still open whether they pass on their author's code.
             if early := excerpted_tests(context, author):
-                yield _for_rivals(early, author)
+                yield for_rivals(early, author)
         elif known[author.label].passing:
             tests = RivalTests(context, author, known[author.label])
-            inputs = _for_rivals(tests.inputs, author)
+            inputs = for_rivals(tests.inputs, author)
             yield replace(inputs, verdicts=partial(_verdicts, tests, inputs))
-
-
-def _for_rivals(tests: Tests, author: CandidateFiles) -> SwappedTests:
-    issue = visible(tests.context.contest.issue_text)
-    swaps = ((each, swap_for(author, each, issue)) for each in tests.context.judged if each is not author)
-    return SwappedTests.of(tests, {rival: swap for rival, swap in swaps if swap})
 
 
 def _verdicts(tests: RivalTests, inputs: SwappedTests, rows: Sequence[Trial]) -> Iterator[Trial]:
