@@ -67,6 +67,7 @@ if [ "${1:-}" = all ]; then
   have bwrap || install bubblewrap
   have jq || install jq
   have chromium || have chromium-browser || have google-chrome || install chromium
+  dpkg --status libatomic1 >/dev/null 2>&1 || install libatomic1 # for Playwright's driver
   [ -x /usr/bin/python3 ] || install python3
   python3 -c 'import pip' 2>/dev/null || install python3-pip
   languages
