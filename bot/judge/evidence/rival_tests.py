@@ -7,8 +7,9 @@ from typing import Any
 
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import records
-from judge.evidence.context import Context, so_far
+from judge.evidence.context import Context, once, so_far
 from judge.evidence.own_tests import OwnTests, excerpted_tests, own_tests
+from judge.evidence.swapping import for_rivals
 from judge.evidence.trials.engine import spec_of
 from judge.evidence.trials.inputs import Version
 from judge.evidence.trials.tests import Tests, WrittenTest
@@ -40,7 +41,11 @@ class RivalTests:
         tests = Tests(context=context, about="new tests", tests=self.written, settled=settled)
         return replace(tests, support=author.tests, whole_files=author.test_files)
 
-    @property
+    @cached_property
+    def _swapped(self) -> Tests:
+        return for_rivals(self.inputs, self.author)
+
+    @cached_property
     def files(self) -> Sequence[str]:
         """Its excerpts."""
         work = self.inputs.work(None)
@@ -48,17 +53,20 @@ class RivalTests:
 
     def spec(self, on: Version) -> RunSpec:
         """The run of its excerpts."""
-        spec = spec_of(self.context, self.inputs, on)
+        spec = spec_of(self.context, self._swapped, on)
         assert spec
         return spec
+
+
+@once
+def _tests_of(context: Context, author: CandidateFiles) -> RivalTests:
+    return RivalTests(context, author, own_tests(context, author))
 
 
 def rival_tests(context: Context) -> list[RivalTests]:
     """Those of every candidate that has a new test which passes on its own code."""
     authors = sorted((each for each in context.everyone if each.tests), key=lambda each: (each.tag, each.label))
-    known = so_far(own_tests, context, authors)
-    passing = (each for each in authors if each.label in known and known[each.label].passing)
-    return [RivalTests(context, each, known[each.label]) for each in passing]
+    return [tests for tests in so_far(_tests_of, context, authors).values() if tests.own.passing]
 
 
 def traces_in(run: Run, tag: str) -> Iterator[dict[str, Any]]:

@@ -85,8 +85,9 @@ def _useful(
 ) -> Iterator[tuple[str, Definition]]:
     """The tests that pass on the winner, are in a test folder of the base, and assert something that no other does."""
     folders = {posixpath.dirname(path) for path in context.base.test_paths}
-    own = ((trial, trial.behaviours.get(winner.label)) for trial in _trials(context))
-    passing = {trial.id for trial, each in own if each and each.as_wanted and group.author.label in trial.authors}
+    trials = (each for each in _trials(context) if group.author.label in each.authors)
+    own = ((trial, trial.behaviours.get(winner.label)) for trial in trials if winner.label not in trial.swapped)
+    passing = {trial.id for trial, behaviour in own if behaviour and behaviour.as_wanted}
     failing = {test.definition for test in group.written if test.id not in passing}
     for path, definition in dict.fromkeys((test.path, test.definition) for test in group.written):
         if definition and definition not in failing and posixpath.dirname(path) in folders:

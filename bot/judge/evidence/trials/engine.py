@@ -63,7 +63,7 @@ def sightings(context: Context, inputs: Inputs, on: Version, repeat: bool = Fals
     """Raises `NotYet` until the run is in."""
     spec = spec_of(context, inputs, on)
     if spec is None or on in inputs.settled:
-        found = inputs.sightings(on, spec and context.runs.get(spec))
+        found = inputs.sightings(on, context.runs.get(spec) if spec else None)
     else:
         found = _read(context, inputs, on, spec)
         is_silent = all(each.behaviour.lacks_name for each in found.values()) and not context.runs.need(spec).limit

@@ -136,7 +136,7 @@ class _Call:
         if error is not None:
             self.record.update(raised(error, os.path.realpath(self.test.__code__.co_filename)))
         with contextlib.suppress(Exception):
-            if "value" in seen and (error or self.input["shows"] == "value"):
+            if error and "value" in seen and self.input["shows"] != "value":
                 self.record.update(shown(seen["value"]))
                 self.record["wanted"] = shown(seen["wanted"])["value"] if "wanted" in seen else ""
         if not self.is_skipped and (error or self.input["shows"] != "failure"):
@@ -160,6 +160,8 @@ class _Call:
             result = self.test(*self.positional, **self.named)
             if inspect.iscoroutine(result):
                 result = __import__("asyncio").run(result)
+            if shows == "value":  # a lazy value does its work, and may raise, only as it is shown
+                self.record.update(shown(_now["seen"]["value"]) if "value" in _now["seen"] else {})
             if shows == "output":
                 self.record.update({"value": tidy(output.getvalue().strip())} if result is None else shown(result))
         return None if self.is_skipped else self.record

@@ -91,7 +91,8 @@ def _chosen(context: Context, best: Sequence[WrittenTest], every: Sequence[Writt
 
 
 def _runnable(rows: Sequence[Trial]) -> Iterator[Trial]:
-    """Not those that the test's own code refuses on every version."""
-    return (
-        row for row in rows if any(each.kind == "value" or not each.on_purpose or each.place for each in everyones(row))
-    )
+    """Not those that the test's own code refuses, or never comes to, on every version."""
+    for row in rows:
+        crashes = (each for each in everyones(row) if each.kind == "raises" and (each.place or not each.on_purpose))
+        if any(crashes) or any(each.kind == "value" for each in everyones(row)):
+            yield row
