@@ -64,7 +64,7 @@ TRIED = {
 
 
 def table_of(repo, *words, tried=None, issue=""):
-    """The trials, and what ran."""
+    """The evidence, and what ran."""
     flags = ["--repo", repo.path, "--sandbox", "bubblewrap", "--env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD", *words]
     for flag, files in (("--try", tried or {}), ("--issue-file", {"issue.md": issue})):
         for name, text in files.items():
@@ -75,7 +75,7 @@ def table_of(repo, *words, tried=None, issue=""):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with mock.patch.dict(os.environ, PATH=path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"):
         branches.judge_branches(parser.parse_args(list(map(str, flags))), ran.append, keep=kept.append)
-    return kept[0].trials, ran
+    return kept[0], ran
 
 
 def row(trials, key):
@@ -91,7 +91,8 @@ def texts(trial):
 def judged(tmp_path_factory):
     repo = Repo(tmp_path_factory.mktemp("trials") / "repo")
     repo.commit(BASE)
-    repo.branch("sound", {"calc.py": FIXED, "test_calc.py": TESTS + HIGH})
+    explained = FIXED.replace("    return min", "    # Never above.\n\n    return min")
+    repo.branch("sound", {"calc.py": explained, "test_calc.py": TESTS + HIGH})
     # Its code is the same, and its tests spoil the process for whoever comes next.
     spoiling = "\n\ndef test_spoils():\n    calc.RATES.clear()\n"
     repo.branch("twin", {"calc.py": FIXED, "CHANGES.md": "Fixed.\n", "test_calc.py": TESTS + HIGH + spoiling})
@@ -107,7 +108,7 @@ def judged(tmp_path_factory):
 
 @pytest.fixture
 def trials(judged):
-    return judged[0]
+    return judged[0].trials
 
 
 def test_a_new_test_is_one_row_with_its_values_and_all_its_authors(trials):
@@ -168,6 +169,10 @@ def test_candidates_with_the_same_code_share_their_trials(judged):
     assert not any(line.startswith("Ran varied inputs on `twin`") for line in about_twins)
 
 
+def test_lines_are_the_candidates_own_though_its_comments_did_not_run(judged):
+    assert [each.label for each in judged[0].candidates if each.found("unexercised")] == ["sly"]
+
+
 def test_without_a_sandbox_only_what_the_user_wrote_or_would_run_runs(repo, tmp_path):
     canary = tmp_path / "canary"
     code = f"def note(word):\n    with open({str(canary)!r}, 'a') as file:\n        return print(word, file=file)\n"
@@ -205,7 +210,7 @@ def test_javascript_to_try_can_import_await_assert_and_be_a_test(repo):
         imports
         + "test('shows', () => { console.log(half(7)); });\ntest('states', () => { assert.equal(half(9), 4.5); });\n"
     )
-    trials, _ = table_of(repo, "fix", tried={"a.js": script, "b.js": tests})
+    trials = table_of(repo, "fix", tried={"a.js": script, "b.js": tests})[0].trials
     tried = {each.name or each.input: each for each in trials if each.source == "try"}
     assert {key: tuple(texts(each).values()) for key, each in tried.items()} == {
         "h(n)": ("1", "1.5"),

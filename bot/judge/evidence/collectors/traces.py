@@ -9,6 +9,7 @@ from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.context import Context, each_candidate
 from judge.evidence.own_tests import excerpt_run, excerpts, own_tests
 from judge.evidence.rival_tests import equal_to_anything, rival_tests, traces_in
+from judge.evidence.trials.versions import own_line
 from judge.languages import language_of
 from judge.prose import name
 from judge.types.facts import Fact
@@ -41,7 +42,8 @@ def _unexercised(runs: Sequence[tuple[Run, str]], candidate: CandidateFiles) -> 
         if change.after and (language := language_of(change.path)):
             lines = language.executable_lines(change.path, change.after.text).intersection(change.added)
             listed = (trace.get(change.path) for trace in seen if isinstance(trace, dict))
-            ran = {line for each in listed if isinstance(each, list) for line in each if isinstance(line, int)}
+            numbers = {line for each in listed if isinstance(each, list) for line in each if isinstance(line, int)}
+            ran = {own_line(change, line) for line in numbers}
             changed, reached = changed + len(lines), reached + len(lines & ran)
             places += [f"{change.path}:{min(lines - ran)}"] if lines - ran else []
     if places:
