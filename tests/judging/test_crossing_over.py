@@ -154,7 +154,7 @@ def test_tests_cross_over_under_each_rivals_name(repo):
     tests += "\ndef test_inside():\n    assert calc.mean(3, 3) and calc._calls == []\n"
     repo.branch("mean", {"calc.py": code + "def mean(a, b):\n    return (a + b) / 2\n", "test_mean.py": tests})
     repo.branch("middle", {"calc.py": code + "def middle(x, y):\n    return (x + y) // 2\n"})
-    trials, _ = table_of(repo, "--test", "pytest -q", "--search", "0", "mean", "middle")
+    trials = table_of(repo, "--test", "pytest -q", "--search", "0", "mean", "middle")[0].trials
     half, named = row(trials, "test_half"), row(trials, "test_named")
     assert (half.swapped, half.excused, half.behaviours["middle"].text) == ({"middle": "middle"}, frozenset(), "1")
     assert (named.swapped, "middle" in named.excused) == ({}, True)
