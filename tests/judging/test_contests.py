@@ -2,7 +2,6 @@
 
 import pytest
 
-from judge.scoring.correctness import COST_UNTESTED
 from tests.support.durations import (
     BASE,
     CODE,
@@ -78,7 +77,7 @@ def test_private_names_and_wording_say_nothing_of_rivals(repo):
         "test_message": (False, ()),
         "test_two_parts": (True, ()),
     }
-    assert rows(verdict)["other"].dimensions["correctness"].score == 5 - COST_UNTESTED
+    assert rows(verdict)["other"].dimensions["correctness"].score == 5
 
 
 def test_the_issues_example_proves_a_fix_that_has_no_test(repo):
