@@ -5,9 +5,9 @@ import difflib
 from judge.evidence.base_files import BaseFiles
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.trials.versions import code_key, code_of, own_line
-from judge.runner.batches import batches, joined
+from judge.runner.batches import batches, joined, share_of
 from judge.types.contest import FileChange, MergedCandidate
-from judge.types.runs import RunSpec, Suite, written
+from judge.types.runs import Case, Outcome, Run, RunSpec, Suite, written
 
 SUITE = Suite(base_tree="", image="", test="pytest")
 BEFORE = "import re\n\n\ndef f(x):\n    # Old.\n    return x\n"
@@ -51,3 +51,9 @@ def test_made_up_inputs_run_last_and_never_share_a_start_that_has_the_network():
 
 def test_a_repeat_has_the_other_order():
     assert joined([spec("_a", attempt=1), spec("_b", attempt=1)]).test_files == ("test_b.py", "test_a.py")
+
+
+def test_the_bases_tests_get_no_result_of_a_rivals():
+    batch = [spec(""), spec("_j1")]
+    run = Run(exit_code=1, cases=(Case("test", "old", Outcome.PASSED), Case("test_j1", "new", Outcome.FAILED)))
+    assert [[case.name for case in share_of(run, each, batch).cases] for each in batch] == [["old"], ["new"]]

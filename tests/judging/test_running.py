@@ -167,7 +167,6 @@ def test_a_push_runs_only_its_row_and_column_and_a_weight_runs_nothing(repo, tmp
     repo.git("switch", "-q", "main")
     assert rows(judge(repo, *cache, *rivals, progress=lines.append))["late"].gate
     assert [line.partition(" (")[0] for line in sorted(lines)] == [
-        "Ran new tests on `late`",
-        "Ran the base's form of some tests on `late`",
+        "Ran the trials on `late`",
         "Ran the whole suite on `late`",
     ]

@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import re
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
 from unittest import mock
 
@@ -164,9 +166,13 @@ def test_code_to_try_gives_a_row_for_each_input(trials):
 
 
 def test_candidates_with_the_same_code_share_their_trials(judged):
-    about_twins = [line.partition(" (")[0] for line in judged[1] if "twin" in line or "sound" in line]
-    assert sum("the issue's examples" in line and "again" not in line for line in about_twins) == 1
-    assert not any(line.startswith("Ran varied inputs on `twin`") for line in about_twins)
+    ran = [line.partition(" (")[0] for line in judged[1] if re.search("`(twin|sound)` ", line)]
+    kinds = Counter(line.removeprefix("Ran ").partition(" on ")[0] for line in ran)
+    assert (kinds["the whole suite"], kinds["the issue's examples"], kinds["the base's form of some tests"]) == (
+        2,
+        1,
+        0,
+    )
 
 
 def test_lines_are_the_candidates_own_though_its_comments_did_not_run(judged):

@@ -11,7 +11,7 @@ from judge.evidence.base_files import places_of
 from judge.evidence.candidate_files import CandidateFiles
 from judge.evidence.cases import breakdown, failed, family, passed
 from judge.evidence.context import Context, once, so_far
-from judge.evidence.own_tests import own_results
+from judge.evidence.own_tests import may_start_trials, own_results
 from judge.evidence.planted import PlantedTest, plant
 from judge.evidence.recording import files_holding
 from judge.evidence.related import related_tests
@@ -28,12 +28,15 @@ from judge.evidence.repeats import (
     repeated,
     unsteady_facts,
 )
-from judge.evidence.runs import needed
+from judge.evidence.runs import NotYet, needed
+from judge.evidence.trials.engine import spec_for
+from judge.evidence.trials.inputs import Work, company_of
 from judge.languages.steps import only_checks
 from judge.prose import name
 from judge.types.facts import Fact
 from judge.types.runs import Case, Run, RunSpec
 
+_QUICK_SECONDS = 60  # for a slower suite one start more is nothing, and its files might use up the time of the trials
 MOST_TO_LOCATE = 50  # with more, running the whole suite again is as quick
 
 
@@ -91,6 +94,8 @@ def _narrow_run(
     if planted is None:
         files = candidate.base_test_files
         return context.runs.need(base_form_run(context, candidate, files)) if files else Run(exit_code=0), False
+    if shared := _beside_the_trials(context, candidate, planted, files):
+        return shared, False
     spec = base_form_run(context, candidate, [planted.path, *files])
     run = context.runs.need(replace(spec, overlay=planted.over(candidate.base_form)))
     if breakdown(run):
@@ -99,6 +104,27 @@ def _narrow_run(
     if (silenced or not planted.all_ran(run, files)) and not planted.works(files):
         return _narrow_run(context, candidate, None, files)
     return run, silenced
+
+
+def _beside_the_trials(
+    context: Context, candidate: CandidateFiles, planted: PlantedTest, files: Sequence[str]
+) -> Run | None:
+    """The narrow run, in the start of the trials. Rivals' tests run there too, so it counts only if all is well."""
+    only_adds = {each.digest for each in candidate.old_tests} <= {each.digest for each in candidate.kept_tests}
+    if candidate.base_form or not only_adds or not context.runs.suite.test_some:
+        return None
+    work = Work(overlay=planted.over({}), test_files=[planted.path, *files], company=company_of({}))
+    spec = spec_for(context, work, candidate, "the base's form of some tests")
+    is_quick = context.wishes.can_run and context.baseline.run.seconds < _QUICK_SECONDS
+    if not is_quick and spec.key not in context.runs.done:
+        return None
+    if not may_start_trials(context):
+        raise NotYet
+    run = context.runs.need(spec)
+    expected = (case for path in work.test_files for case in context.baseline.passing_in(context.base, path))
+    return (
+        run if failed(planted.case(run)) and not breakdown(run) and not context.baseline.lost(expected, run) else None
+    )
 
 
 def _in_base_form(context: Context, candidate: CandidateFiles, own: Run, narrow: Run) -> Run:

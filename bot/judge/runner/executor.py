@@ -139,7 +139,7 @@ class Executor:
             for future in _as_completed(futures):
                 batch, whole = futures[future], future.result()
                 for spec in batch:
-                    run = whole if len(batch) == 1 else share_of(whole, spec)
+                    run = whole if len(batch) == 1 else share_of(whole, spec, batch)
                     if run is None or (crowded and run.limit == "time" and not (spec.timeout or run.setup_failed)):
                         again.append(spec)
                     else:

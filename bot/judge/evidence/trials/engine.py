@@ -30,30 +30,33 @@ _RAISES = re.compile(r"(?:^|[:;{)])\s*(?:raise|throw)\b")
 
 def spec_of(context: Context, inputs: Inputs, on: Version) -> RunSpec | None:
     work = inputs.work(on)
-    if work is None:
-        return None
+    return spec_for(context, work, on, inputs.about, inputs.made_up) if work else None
+
+
+def spec_for(context: Context, work: Work, on: Version, about: str, made_up: bool = False) -> RunSpec:
     own, overlay = (on.code, {**on.base_settings, **work.overlay}) if on else ({}, work.overlay)
+    is_cut_out = bool(work.tag or work.company)
     # Tests that cannot be cut out of their files get the candidate's files as they are, too.
-    code = code_of(on) if work.tag else own
+    code = code_of(on) if is_cut_out else own
     if work.command:
         spec = context.runs.command(code, work.overlay, work.command)
     else:
-        traced = work.traced or (on.traced if on and work.tag else ())
+        traced = work.traced or (on.traced if on and is_cut_out else ())
         spec = context.runs.some(code, overlay, work.test_files, traced=traced)
     return replace(
         spec,
         command=f"{_SAME_ORDER_OF_SETS}\n{spec.command}",
-        made_up=inputs.made_up,
-        about=f"{inputs.about} on {name(on.label) if on else 'the base'}",
-        timeout=_seconds(context, inputs, work),
+        made_up=made_up,
+        about=f"{about} on {name(on.label) if on else 'the base'}",
+        timeout=_seconds(context, work, made_up),
         tag=work.tag,
         batch=work.company,
         stands_for=own,
     )
 
 
-def _seconds(context: Context, inputs: Inputs, work: Work) -> float:
-    if work.command or inputs.made_up:
+def _seconds(context: Context, work: Work, made_up: bool) -> float:
+    if work.command or made_up:
         return _SECONDS
     patience = _PATIENCE_SECONDS + _PATIENCE_FACTOR * context.baseline.run.seconds
     return min(patience, _SECONDS) if work.tag else patience

@@ -9,7 +9,7 @@ from typing import Protocol
 from judge.answers import AS_WRITTEN, option_id
 from judge.evidence.trials.versions import Version as Version
 from judge.languages.watching import Sighting
-from judge.types.runs import Overlay, Run
+from judge.types.runs import Overlay, Run, overlay_digest
 from judge.types.trials import Behaviour, Trial
 
 Verdicts = Callable[[Sequence[Trial]], Iterable[Trial]]  # a source's last word on its rows, once they have outcomes
@@ -68,6 +68,11 @@ class Outcomes:
         given = {on: each[row.id].behaviour for on, each in self.seen.items() if row.id in each}
         by_label = {on.label: behaviour for on, behaviour in given.items() if on}
         return replace(row, base=given.get(None), behaviours=dict(sorted(by_label.items())))
+
+
+def company_of(support: Overlay, kind: str = "tests") -> str:
+    """Tests can share a start if their helpers and fixtures are the same."""
+    return kind and f"{kind} {overlay_digest(support)}"
 
 
 def identified(question: str, behaviour: Behaviour, where: object = "") -> Behaviour:

@@ -17,6 +17,7 @@ from judge.evidence.trials.inputs import (
     Version,
     Work,
     calls_in,
+    company_of,
     did_not_run,
     everyones,
     identified,
@@ -25,7 +26,7 @@ from judge.languages import language_of
 from judge.languages.protocol import Definition, Excerpt
 from judge.languages.watching import Input, Sighting, Watcher
 from judge.logs import cause_in
-from judge.types.runs import Case, Outcome, Overlay, Run, digest, overlay_digest, written
+from judge.types.runs import Case, Outcome, Overlay, Run, digest, written
 from judge.types.trials import Behaviour, Source, Trial
 
 _VOLATILE = re.compile(r"0x[0-9a-f]{6,}|/tmp/\S+|\d+:\d\d:\d\d\S*|\b[0-9a-f-]{16,}\b")  # addresses, times, ids
@@ -153,7 +154,7 @@ class Tests:
         tag = self.tag or f"_w{digest([(file, repr(inputs)) for file, inputs in files.items()])[:7]}"
         excerpts = (_excerpt(*file, tuple(inputs), tag) for file, inputs in files.items())
         overlay = {each.path: written(each.text) for each in excerpts if each}
-        company = self.company and f"{self.company} {overlay_digest(self.support)}"
+        company = company_of(self.support, self.company)
         work = Work(overlay={**self.support, **overlay}, test_files=list(overlay), tag=tag, company=company)
         return replace(work, traced=self.traced) if overlay else None
 
