@@ -46,7 +46,7 @@ def group_lines(verdict: Verdict) -> list[GroupLine]:
 
 def _behaviour(group: Group, first: Group) -> str:
     """What the first group's line has said is not said again."""
-    is_repeated = group.does and first.does.startswith(group.does) and group.falls_short and not first.falls_short
+    is_repeated = group.does and group.does == first.does and group.falls_short and not first.falls_short
     does = "like group 1" if is_repeated else group.does
     return capitalised(", but ".join(filter(None, [does, group.falls_short])))
 
