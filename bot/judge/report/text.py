@@ -206,7 +206,8 @@ def _candidate(row: RankedScorecard, verdict: Verdict, *, with_note: bool) -> It
 
 def _review(review: ModelReview) -> Iterator[str]:
     cost = f"{count(review.calls, 'call')}, {count(review.tokens, 'token')}"
-    yield wrap(f"The opinion of the model {code(review.model)} ({cost}); the gate ignores it:")
+    opinions = " Its opinions, which the gate ignores:" if review.comparisons else ""
+    yield wrap(f"The model {code(review.model)} ({cost}).{opinions}")
     for entry in review.comparisons:
         result = "a tie" if entry.winner is None else f"prefers {name(entry.winner)}"
         yield wrap(f"{name(entry.first)} against {name(entry.second)}: {result}. {code(entry.reason, 300)}", "   - ")
