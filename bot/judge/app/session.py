@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
+from typing import TYPE_CHECKING
 
 from judge.analysis import analyse
 from judge.analysis.project import Project
 from judge.analysis.secrets import secret_values
-from judge.app.llm import open_model
 from judge.cache import Cache
 from judge.errors import InputError
 from judge.evidence.base_files import BaseFiles
-from judge.evidence.context import Scope
+from judge.evidence.context import Scope, Wishes
 from judge.evidence.planner import Planner
 from judge.evidence.suites import choose_suites
 from judge.files import decode
@@ -36,11 +36,14 @@ from judge.sandbox.protocol import Sandbox
 from judge.sandbox.results import SHORTEST_SECRET
 from judge.settings import Settings, apply
 from judge.settings.file import SETTINGS_PATHS, TEMPLATES_FOLDER, parse_settings
-from judge.types.contest import Contest
+from judge.types.contest import Contest, Snippet
 from judge.types.evidence import Evidence
 from judge.types.facts import Fact
 from judge.types.runs import Suite
 from judge.types.verdict import ModelReview, Override, Verdict
+
+if TYPE_CHECKING:
+    from judge.app.llm import Consultation
 
 Progress = Callable[[str], None]
 
@@ -78,16 +81,32 @@ class Session:
         return setup.seconds if setup else 0.0
 
 
-def _planners(
-    contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, only: frozenset[str] | None
-) -> list[Planner]:
-    base = BaseFiles(
+def _base_files(contest: Contest, repository: Repository) -> BaseFiles:
+    return BaseFiles(
         contest.base_paths,
         partial(repository.read, contest.subject.base_commit),
         partial(repository.search, contest.subject.base_commit),
         partial(repository.lines, contest.subject.base_commit),
         read_at=repository.read,
     )
+
+
+def open_model(contest: Contest, repository: Repository, settings: Settings) -> "Consultation | None":
+    """Refuses bad settings now, before any test has run."""
+    if not settings.llm_url and not settings.llm_model:
+        return None
+    from judge.app.llm import Consultation
+    from judge.llm import open_client
+
+    client = open_client(settings, settings.cache_dir)
+    base = _base_files(contest, repository)
+    return client and Consultation(client, contest, repository, base, settings.llm_max_calls)
+
+
+def _planners(
+    contest: Contest, repository: Repository, settings: Settings, prefer_container: bool, only: frozenset[str] | None
+) -> list[Planner]:
+    base = _base_files(contest, repository)
     contained = settings.sandbox == "container" or (prefer_container and settings.sandbox == "auto")
     scope = Scope(is_matrix=only is not None) if settings.suite == "affected" else None
     suites = choose_suites(contest, base, settings, contained=contained)
@@ -188,13 +207,6 @@ def _from_shards(
     )
 
 
-def _verdict(
-    evidence: Evidence, settings: Settings, overrides: Sequence[Override], review: ModelReview | None
-) -> Verdict:
-    sheet = scoresheet(evidence, only_the_winner_passes=settings.require_recommended)
-    return decide(sheet, settings, overrides=overrides, review=review)
-
-
 def judge_contest(
     contest: Contest,
     repository: Repository,
@@ -207,9 +219,18 @@ def judge_contest(
     shards: Sequence[Path] | None = None,
     keep: Callable[[Evidence], None] | None = None,
     known: Sequence[Fact] = (),
+    ahead: ModelReview | None = None,
 ) -> Verdict:
-    """With `shards`, nothing runs. `keep` is handed the evidence. `known` holds facts that need no run."""
-    model = open_model(settings)
+    """`keep` is handed the evidence. `known` holds facts that need no run.
+
+    With `shards` nothing runs, and `ahead` has the model's inputs that were run for them.
+    """
+
+    def verdict(evidence: Evidence, review: ModelReview | None) -> Verdict:
+        sheet = scoresheet(evidence, only_the_winner_passes=settings.require_recommended)
+        return decide(sheet, settings, overrides=overrides, review=review)
+
+    model = open_model(contest, repository, settings)
     with ExitStack() as stack:
         if shards is None:
             session = stack.enter_context(
@@ -221,17 +242,13 @@ def judge_contest(
         else:
             pipeline = _from_shards(contest, repository, settings, prefer_container, shards)
         pipeline.known = (*known, *pipeline.known)
-        review: ModelReview | None = None
-
-        def leader(evidence: Evidence) -> str | None:
-            return _verdict(evidence, settings, overrides, review).recommended
-
         if model:
-            review = model(contest, repository, scoresheet(pipeline.evidence(leader, is_last=False)))
-        evidence = pipeline.evidence(leader)
+            evidence, review = model.judge(pipeline, verdict, ahead)
+        else:
+            evidence, review = pipeline.evidence(lambda each: verdict(each, None).recommended), None
     if keep:
         keep(evidence)
-    return _verdict(evidence, settings, overrides, review)
+    return verdict(evidence, review)
 
 
 def gather_shard(
@@ -242,15 +259,16 @@ def gather_shard(
     only: str | None,
     prefer_container: bool,
     progress: Progress,
+    snippets: Sequence[Snippet] = (),
 ) -> bytes:
-    """One candidate's evidence, or everyone's."""
+    """One candidate's evidence, or everyone's. `snippets` are a model's."""
     labels = None if only is None else frozenset([only])
     settings = replace(settings, suite="full")  # who leads is known only when the shards are put together
     with open_session(
         contest, repository, settings, trusted=False, prefer_container=prefer_container, progress=progress, only=labels
     ) as session:
         pipeline = session.pipeline
-        pipeline.gather()
+        pipeline.gather(Wishes(snippets=tuple(snippets)))
     mine = [each for planner in pipeline.planners for each in planner.candidates if only in (None, each.label)]
     own = frozenset(key for key, spec in pipeline.specs.items() if any(spec.code == each.code for each in mine))
     trees = {each.label: each.merged.tree for each in mine}

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from judge.llm.client import CallError, Message, ModelClient
 from judge.prose import count
+from judge.types.verdict import ModelReview
 
 T = TypeVar("T")
 
@@ -14,14 +15,17 @@ FAILURES_IN_A_ROW = 3  # after which the endpoint is taken to be down
 
 
 class CallBudget:
-    def __init__(self, client: ModelClient, max_calls: int) -> None:
+    def __init__(self, client: ModelClient, max_calls: int, earlier: ModelReview | None = None) -> None:
+        """`earlier` is what another job has spent on the same verdict."""
+        earlier = earlier or ModelReview(model=client.model)
         self._client = client
         self._lost: Counter[str] = Counter()
         self._failures = 0
         # A cached reply uses up a question too, so that a second run asks the same ones.
-        self.left = max_calls
-        self.calls = 0
-        self.tokens = 0
+        self.left = max_calls - earlier.calls
+        self.calls = earlier.calls
+        self.tokens = earlier.tokens
+        self.notes = list(earlier.problems)
 
     @property
     def gave_up(self) -> bool:
@@ -50,8 +54,9 @@ class CallBudget:
             self._client.remember(messages, text)
         return answer
 
-    def problems(self) -> list[str]:
+    def review(self) -> ModelReview:
         sentences = [f"Lost {count(times, 'call')} to the model: {cause}." for cause, times in self._lost.items()]
         if self.gave_up:
             sentences.append(f"After {FAILURES_IN_A_ROW} failures in a row, the model was asked nothing more.")
-        return sentences
+        problems = tuple(dict.fromkeys([*self.notes, *sentences]))
+        return ModelReview(model=self._client.model, calls=self.calls, tokens=self.tokens, problems=problems)

@@ -1,10 +1,10 @@
 """One review of a contest: the model compares the contenders, two at a time."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from judge.llm import prompts
 from judge.llm.budget import CallBudget
-from judge.llm.client import ModelClient
 from judge.llm.pairwise import compare
 from judge.prose import count, names
 from judge.ranking.composite import composite
@@ -14,18 +14,10 @@ from judge.types.verdict import DEFAULT_WEIGHTS, ModelReview, Scorecard, Scoresh
 Pair = tuple[str, str]
 
 
-def consult(
-    client: ModelClient,
-    *,
-    issue: str,
-    sheet: Scoresheet,
-    diffs: Mapping[str, str],
-    max_calls: int,
-) -> ModelReview:
+def consult(budget: CallBudget, *, issue: str, sheet: Scoresheet, diffs: Mapping[str, str]) -> ModelReview:
     cards = _contenders(sheet.cards, diffs)
     undecided, decided = _pairs(cards)
     pairs = undecided + decided
-    budget = CallBudget(client, max_calls)
 
     sides = {card.label: (diffs[card.label], prompts.results(card, sheet.matrix)) for card in cards}
     comparisons = []
@@ -37,18 +29,13 @@ def consult(
         if comparison := compare(budget, issue, first, second, sides):
             comparisons.append(comparison)
 
-    problems = list(budget.problems())
+    review = budget.review()
+    problems = list(review.problems)
     if asked < len(pairs) and not budget.gave_up:
         problems.append(f"`llm-max-calls` left {len(pairs) - asked:,} of {count(len(pairs), 'pair')} uncompared.")
     if long := {label for pair in pairs[:asked] for label in pair if len(diffs[label]) > prompts.MAX_DIFF}:
         problems.append(f"The model saw only the first {prompts.MAX_DIFF:,} characters of {names(long)}.")
-    return ModelReview(
-        model=client.model,
-        comparisons=tuple(comparisons),
-        calls=budget.calls,
-        tokens=budget.tokens,
-        problems=tuple(problems),
-    )
+    return replace(review, comparisons=tuple(comparisons), problems=tuple(problems))
 
 
 def _contenders(cards: Sequence[Scorecard], diffs: Mapping[str, str]) -> list[Scorecard]:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from judge.types.analysis import Finding
-from judge.types.contest import Origin, Subject
+from judge.types.contest import Origin, Snippet, Subject
 from judge.types.facts import Fact
 from judge.types.trials import Source
 
@@ -263,10 +263,11 @@ class ModelTest:
 class ModelReview:
     model: str
     comparisons: tuple[Comparison, ...] = ()
-    tests: tuple[ModelTest, ...] = ()
+    tests: tuple[ModelTest, ...] = ()  # only in stored verdicts
     calls: int = 0
     tokens: int = 0
     problems: tuple[str, ...] = ()  # sentences, one for each kind of call that was lost
+    inputs: tuple[Snippet, ...] = ()  # its code for the trials that are shown, as `--try` takes it
 
 
 @dataclass(frozen=True, kw_only=True)
