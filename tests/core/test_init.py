@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from judge.cli.main import main
 from judge.settings.file import parse_settings
@@ -65,6 +66,10 @@ def test_write_saves_the_documented_workflow_and_only_the_flags_as_settings(repo
     saved = (repo.path / SETTINGS).read_bytes()
     assert parse_settings(saved, SETTINGS) == {"test": "true\necho 'a: #b'", "test-network": "false"}
     assert b"#   image: python" in saved
+    (skill,) = repo.path.glob(".agents/skills/*/SKILL.md")
+    heading = yaml.safe_load(skill.read_text().split("---")[1])
+    assert heading["name"] == skill.parent.name and 0 < len(heading["description"]) <= 1024
+    assert "`AGENTS.md`" in said and str(skill.relative_to(repo.path)) in said.partition("## Before")[2]
 
 
 def test_a_history_of_forks_gets_their_workflows_and_an_unknown_host_gets_none(repo, monkeypatch, capsys):

@@ -1,4 +1,5 @@
 import gzip
+import json
 import socket
 
 import pytest
@@ -26,12 +27,14 @@ def test_there_is_no_model_by_default():
     [
         ("http://127.0.0.1/v1", "", "needs both"),
         ("", "small", "needs both"),
+        ("", "gpt-oss", "needs its provider's key"),
         ("localhost:8080", "small", "Expected an address"),
         ("http://127.0.0.1:port/v1", "small", "Expected an address"),
         (f"http://me:{KEY}@127.0.0.1/v1", "small", "Put the key in `JUDGE_LLM_KEY`"),
     ],
 )
-def test_bad_settings_are_refused(url, model, message):
+def test_bad_settings_are_refused(url, model, message, monkeypatch):
+    monkeypatch.delenv("JUDGE_LLM_KEY", raising=False)
     with pytest.raises(InputError, match=message) as error:
         client(url, model=model)
     assert KEY not in str(error.value)
@@ -109,11 +112,51 @@ def test_a_refused_connection_is_a_lost_call():
             client(f"http://127.0.0.1:{not_listening.getsockname()[1]}").ask(HELLO)
 
 
-def test_a_model_that_refuses_sampling_options_is_asked_without_them(server):
-    server.script = lambda question: Raw(400) if "temperature" in question.body else "Hi"
+@pytest.mark.parametrize(
+    ("refused", "limit"),
+    [({"temperature", "max_tokens"}, "max_completion_tokens"), ({"max_completion_tokens"}, "max_tokens")],
+)
+def test_a_model_that_refuses_an_option_is_asked_without_it_and_keeps_a_limit(server, refused, limit):
+    server.script = lambda question: Raw(400) if refused & question.body.keys() else "Hi"
     model = client(server.url)
-    assert [model.ask(HELLO).text, model.ask(HELLO).text] == ["Hi", "Hi"]
-    assert len(server.questions) == 3
+    assert model.ask(HELLO).text == "Hi"
+    server.questions.clear()
+    assert model.ask(HELLO).text == "Hi"
+    (question,) = server.questions
+    assert question.body[limit] >= 8000
+
+
+@pytest.mark.parametrize(
+    ("retry_after", "waits"),
+    [("7", [7, 7, 7]), ("Wed, 21 Oct 2015 07:28:00 GMT", [0, 0, 0]), ("soon", [2, 8, 32]), ("200", [200]), ("999", [])],
+)
+def test_a_busy_endpoint_is_asked_again_when_it_says(server, monkeypatch, retry_after, waits):
+    waited = []
+    monkeypatch.setattr("judge.llm.client.time.sleep", waited.append)
+    server.script = lambda question: Raw(429, headers={"Retry-After": retry_after})
+    with pytest.raises(CallError, match="HTTP 429"):
+        client(server.url).ask(HELLO)
+    assert (waited, len(server.questions)) == (waits, len(waits) + 1)
+
+
+def test_a_reply_after_a_wait_counts(server):
+    server.script = lambda question: "Hi" if server.questions[1:] else Raw(429, headers={"Retry-After": "0"})
+    assert client(server.url).ask(HELLO).text == "Hi"
+
+
+def test_a_reply_in_parts_is_joined_without_the_thoughts(server):
+    parts = [{"type": "thinking", "text": "Hm"}, {"type": "text", "text": "Hi "}, {"type": "text", "text": "there"}]
+    server.script = lambda question: Raw(body=json.dumps({"choices": [{"message": {"content": parts}}]}).encode())
+    assert client(server.url).ask(HELLO).text == "Hi there"
+
+
+@pytest.mark.parametrize(
+    ("model", "address"),
+    [("gpt-5", "api.openai.com/v1"), ("claude-opus-4-1", "api.anthropic.com/v1"), ("gemini-2.5-pro", "v1beta/openai")],
+)
+def test_a_large_provider_is_known_by_the_models_name(monkeypatch, model, address):
+    monkeypatch.setenv("JUDGE_LLM_KEY", KEY)
+    assert client("", model=model)._url.endswith(f"{address}/chat/completions")
 
 
 def test_the_cache_is_for_one_model_and_one_question(server, tmp_path):

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from judge.llm import ModelClient, consult
+from judge.llm.budget import CallBudget
 from tests.support.scorecards import card, sheet
 
 pytestmark = pytest.mark.model
@@ -24,11 +25,10 @@ def test_a_real_server_answers_and_counts_tokens(client):
 
 def test_a_real_server_takes_a_comparison(client):
     review = consult(
-        client,
+        CallBudget(client, 2),
         issue="size(-2) should be 2.",
         sheet=sheet(card("a"), card("b")),
         diffs={"a": "-return n\n+return abs(n)", "b": "-return n\n+return 0"},
-        max_calls=2,
     )
     # The model may fail to write JSON or to stop, but the exchange itself must not fail.
     assert review.comparisons or review.problems

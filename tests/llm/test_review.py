@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from judge.llm import consult, open_client
+from judge.llm.budget import CallBudget
 from judge.settings.ranking import METHODS, RankSettings
 from judge.types.contest import Origin
 from judge.types.verdict import Comparison, MatrixRow, Note, Score
@@ -19,10 +20,10 @@ CARDS = [card(label, fingerprint=label[-3:]) for label in DIFFS]
 
 @pytest.fixture
 def review(server):
-    def ask(cards=CARDS, cache_dir="", matrix=(), **more):
+    def ask(cards=CARDS, cache_dir="", matrix=(), diffs=DIFFS, max_calls=24):
         client = open_client(RankSettings(llm_url=server.url, llm_model="small"), str(cache_dir))
-        given = {"diffs": DIFFS, "max_calls": 24} | more
-        return consult(client, issue="size() should give the magnitude", sheet=sheet(*cards, matrix=matrix), **given)
+        issue = "size() should give the magnitude"
+        return consult(CallBudget(client, max_calls), issue=issue, sheet=sheet(*cards, matrix=matrix), diffs=diffs)
 
     return ask
 
@@ -114,7 +115,7 @@ def test_a_lost_call_costs_one_pair_and_is_asked_again_next_time(server, review,
 
 
 def test_an_endpoint_that_is_down_is_left_alone(server, review):
-    server.script = lambda question: Raw(503)
+    server.script = lambda question: Raw(500)
     result = review()
     assert len(server.questions) == 3
     assert "asked nothing more" in result.problems[1]

@@ -1,4 +1,4 @@
-"""The settings file and the workflow that `judge init --write` saves."""
+"""The settings file, the workflow and the agents' skill that `judge init --write` saves."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -16,6 +16,12 @@ from judge.settings.file import SETTINGS_PATHS
 
 WORKFLOW_PATHS = (".github/workflows/judge.yml", ".github/workflows/judge.yaml")
 WAKE_PATH = ".github/workflows/judge-wake.yml"
+SKILL_PATH = ".agents/skills/judge-patch/SKILL.md"
+AGENTS_LINES = f"""\
+## Before a pull request
+Follow `{SKILL_PATH}`: write inputs that your patch may break, run them with
+`judge branches --try FILE --json`, and repair what `trials` and `feedback` show.
+"""
 _PLACEHOLDER = "OWNER/agent-pr-judge@v1"
 _MIN_SCORE = 70
 _OUR_WORKFLOW = re.compile(rb"/agent-pr-judge[@/]")
@@ -28,14 +34,25 @@ _NO_ACTION = (
 )
 
 
+def _top(checkout: Path) -> Path:
+    top = ask_checkout(checkout, "rev-parse", "--show-toplevel")
+    if not top:
+        raise InputError(f"{code(str(checkout))} has no working tree to write in. Use `--write` in an ordinary clone.")
+    return Path(top)
+
+
+def write_skill(checkout: Path, trial: BaseTrial) -> str:
+    root = _top(checkout)
+    is_there = SKILL_PATH in trial.contest.base_paths or (root / SKILL_PATH).exists()
+    skill = files("judge").joinpath("templates", "skill", "SKILL.md").read_text(encoding="utf-8")
+    return _write(root, SKILL_PATH, skill, [SKILL_PATH] if is_there else [])
+
+
 def write_starter_files(
     checkout: Path, trial: BaseTrial, flags: Mapping[str, object], action: str, from_forks: Callable[[], bool]
 ) -> list[str]:
     """Returns a sentence about each file. One that is there, or on the base, in any spelling, is kept."""
-    top = ask_checkout(checkout, "rev-parse", "--show-toplevel")
-    if not top:
-        raise InputError(f"{code(str(checkout))} has no working tree to write in. Use `--write` in an ordinary clone.")
-    root = Path(top)
+    root = _top(checkout)
     near = [path for pattern in ("*", "*/*") for path in root.glob(f".[gG][iI][tT][hH][uU][bB]/{pattern}")]
     present = [*(path.relative_to(root).as_posix() for path in near), *trial.contest.base_paths]
     settings = [path for path in present if path.lower() in SETTINGS_PATHS]

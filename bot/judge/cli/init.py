@@ -7,7 +7,7 @@ from pathlib import Path
 
 from judge.app.hosting import installed_action, parse_action, takes_forks
 from judge.app.init import try_base
-from judge.app.starter_files import write_starter_files
+from judge.app.starter_files import AGENTS_LINES, write_skill, write_starter_files
 from judge.cli.options import add_settings, given_settings, progress
 from judge.errors import InputError
 from judge.report.init import render_trial
@@ -17,7 +17,7 @@ from judge.settings.sandbox import SandboxSettings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--write", action="store_true", help="save the settings file and the workflow")
+    parser.add_argument("--write", action="store_true", help="save the settings file, the workflow and a skill")
     parser.add_argument(
         "--action", metavar="OWNER/REPO@REF", help="the judge on GitHub (default: where it was installed from)"
     )
@@ -38,11 +38,13 @@ def run(arguments: argparse.Namespace) -> int:
     sys.stdout.write(render_trial(trial))
     if trial.problems:
         return InputError.exit_code
-    ending = ["`judge init --write` saves the settings file and the workflow."]
-    if arguments.write:
-        from_forks = partial(_from_forks, arguments.from_forks, checkout, trial.contest.subject.base_commit)
-        ending = write_starter_files(checkout, trial, flags, action or installed_action(checkout), from_forks)
-    print("", *map(wrap, ending), sep="\n")
+    if not arguments.write:
+        print("\n`judge init --write` saves the settings file, the workflow and a skill for coding agents.")
+        return 0
+    from_forks = partial(_from_forks, arguments.from_forks, checkout, trial.contest.subject.base_commit)
+    ending = write_starter_files(checkout, trial, flags, action or installed_action(checkout), from_forks)
+    ending += [write_skill(checkout, trial), "So that coding agents use that skill, add these lines to `AGENTS.md`:"]
+    print("", *map(wrap, ending), "", AGENTS_LINES, sep="\n", end="")
     return 0
 
 

@@ -80,4 +80,4 @@ class RankSettings:
     )
     llm_model: str = option("", text, "The model to ask there.", trust=Trust.OWN_REPOSITORY, reproduced=False)
     llm_max_calls: int = option(24, integer(1, 1000), "The most questions put to the model for one verdict.")
-    llm_timeout: float = option(120.0, number(0.1, 3600), "Seconds to wait for one reply from the model.")
+    llm_timeout: float = option(300.0, number(0.1, 3600), "Seconds to wait for one reply from the model.")
