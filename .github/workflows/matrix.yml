@@ -52,6 +52,8 @@ jobs:
           issue: ${{ inputs.issue }}
           candidates: ${{ inputs.candidates }}
           min-score: ${{ inputs.min-score }}
+        env:
+          JUDGE_LLM_KEY: ${{ secrets.llm-key }} # zizmor: ignore[secrets-outside-env] as below
 
   # The only job that runs candidates' code. Its token cannot write.
   evaluate:

@@ -38,8 +38,10 @@ jobs:
         uses: OWNER/agent-pr-judge@v1
         with:
           mode: discover
+        env:
+          JUDGE_LLM_KEY: ${{ secrets.JUDGE_LLM_KEY }} # zizmor: ignore[secrets-outside-env] optional; for `llm-model`
 
-  # The only job that runs candidates' code. Its token cannot write.
+  # The only job that runs candidates' code. Its token cannot write, and it has no key for a model.
   evaluate:
     needs: discover
     if: needs.discover.outputs.matrix != '[]'
@@ -81,3 +83,5 @@ jobs:
         with:
           mode: publish
           plan: ${{ needs.discover.outputs.plan }}
+        env:
+          JUDGE_LLM_KEY: ${{ secrets.JUDGE_LLM_KEY }} # zizmor: ignore[secrets-outside-env] optional; as above

@@ -25,10 +25,12 @@ from judge.prose import code
 from judge.settings import OPTIONS, Settings, apply
 from judge.settings.values import choice, known, words
 from judge.types.contest import Snippet
+from judge.types.verdict import ModelReview
 
 SOURCE = "the workflow's inputs"
 MODES = ("judge", "discover", "evaluate", "publish")
 PLAN_VERSION = 3
+MAX_PLANNED_INPUTS = 48_000  # bytes; a plan travels in one variable, which holds 128 KiB
 MAX_EVENT_BYTES = 25 * MEGABYTE  # GitHub's own limit
 SECRET_VARIABLES = (
     "INPUT_GITHUB-TOKEN",
@@ -64,14 +66,15 @@ class PlannedContest:
     key: ContestKey
     candidates: tuple[RemoteCandidate, ...]  # those that may run, so that `evaluate` need not find them again
     tries: tuple[Snippet, ...] = ()
+    review: ModelReview | None = field(default=None, compare=False)  # so that `evaluate` needs no key for a model
 
     @classmethod
-    def of(cls, contest: ReviewedContest) -> Self:
+    def of(cls, contest: ReviewedContest, review: ModelReview | None = None) -> Self:
         brief = (
             RemoteCandidate(commit=c.commit, branch=c.branch, number=c.number, opened_at=c.opened_at)
             for c in contest.running
         )
-        return cls(key=contest.found.key, candidates=tuple(brief), tries=contest.tries)
+        return cls(key=contest.found.key, candidates=tuple(brief), tries=contest.tries, review=review)
 
     def covers(self, contest: ReviewedContest) -> bool:
         """Whether the evidence that was planned is all that the contest needs as it stands."""
@@ -95,6 +98,9 @@ class JobPlan:
     contests: tuple[PlannedContest, ...] | None = None  # None until they are discovered
     known: tuple[int, ...] | None = None  # for `Snapshot`
     owed: dict[str, str] = field(default_factory=dict)  # the names of statuses still to be set, by commit
+
+    def review_of(self, contest: ReviewedContest) -> ModelReview | None:
+        return next((each.review for each in self.contests or () if each.key == contest.found.key), None)
 
 
 def secrets(environment: Mapping[str, str]) -> list[str]:

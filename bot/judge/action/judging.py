@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import msgspec
+
 from judge.action import possible_rivals
 from judge.action.bases import Bases
 from judge.action.selection import Selector
@@ -22,6 +24,7 @@ from judge.report.escaping import markdown
 from judge.settings.flags import answer_flags, reproduce_flags
 from judge.sources.contest import build_contest
 from judge.types.contest import Answer, Contest, Subject
+from judge.types.verdict import ModelReview
 
 
 @contextmanager
@@ -94,7 +97,25 @@ class GitHubJudge:
             tries=contest.tries,
         )
 
-    def judge(self, contest: ReviewedContest, shards: Sequence[Path] | None = None) -> JudgedContest:
+    def ask_ahead(self, contest: ReviewedContest, room: int) -> ModelReview | None:
+        """A model's inputs for other jobs to run, as many as fit in `room` bytes. No candidate's code runs here."""
+        settings = self.bases.settings(contest.found.key.base)
+        has_work = settings.llm_model and contest.running
+        model = session.open_model(self.build(contest), self.bases.repository, settings) if has_work else None
+        if model is None:
+            return None
+        review = model.inputs_ahead()
+        inputs = list(dict.fromkeys([*contest.answered_inputs, *review.inputs]))
+        while inputs and len(msgspec.json.encode(inputs)) > room:
+            inputs.pop()
+        return replace(review, inputs=tuple(inputs))
+
+    def judge(
+        self, contest: ReviewedContest, shards: Sequence[Path] | None = None, ahead: ModelReview | None = None
+    ) -> JudgedContest:
+        """`ahead` has the model's inputs that were run for the `shards`."""
+        if shards is None:
+            ahead = ModelReview(model="", inputs=contest.answered_inputs)
         base, verdict = contest.found.key.base, None
         settings = self.bases.settings(base)
         if contest.candidates:
@@ -107,6 +128,7 @@ class GitHubJudge:
                 overrides=contest.overrides,
                 shards=shards,
                 known=contest.checks,
+                ahead=ahead,
             )
             verdict = replace(verdict, warnings=(*verdict.warnings, *contest.warnings))
         else:

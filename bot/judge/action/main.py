@@ -15,7 +15,7 @@ from judge.action import inputs
 from judge.action.bases import Bases
 from judge.action.conversation import Conversation
 from judge.action.files import OutputFolder, shard_name
-from judge.action.inputs import SOURCE, JobPlan, PlannedContest
+from judge.action.inputs import MAX_PLANNED_INPUTS, SOURCE, JobPlan, PlannedContest
 from judge.action.judging import GitHubJudge, guarded
 from judge.action.report import StepReport
 from judge.action.selection import Selector
@@ -93,7 +93,7 @@ class Action:
         github, publishes = judge.bases.github, self.mode in ("judge", "publish")
         judge.sweeping = trigger.sweep
         if self.mode == "evaluate" and plan.contests is not None:
-            self._evaluate(judge, [planned.to_run(github) for planned in plan.contests])
+            self._evaluate(judge, [planned.to_run(github) for planned in plan.contests], plan)
             return 0
         conversation, command = None, None
         if event := trigger.comment:
@@ -106,7 +106,10 @@ class Action:
             for contest in contests:
                 judge.claim(contest, commanded=command is not None)
         if not publishes:
-            (self._evaluate if self.mode == "evaluate" else self._plan)(judge, contests)
+            if self.mode == "evaluate":
+                self._evaluate(judge, contests, plan)
+            else:
+                self._plan(judge, contests)
             self.report.notices(judge.selector.notices)
             return 0
         is_sound = conversation and command and conversation.check(command, contests, judge.selector.finder.snapshot)
@@ -131,11 +134,12 @@ class Action:
         return contests
 
     def _plan(self, judge: GitHubJudge, contests: list[ReviewedContest]) -> None:
+        reviews = [judge.ask_ahead(contest, MAX_PLANNED_INPUTS // len(contests)) for contest in contests]
         plan = JobPlan(
             started=judge.started,
             bases=judge.bases.commits,
             default_branch=judge.bases.github.default_branch if contests else "",
-            contests=tuple(map(PlannedContest.of, contests)),
+            contests=tuple(map(PlannedContest.of, contests, reviews)),
             known=judge.selector.finder.snapshot.known if contests else (),
             owed=judge.gate.owed if judge.gate else {},
         )
@@ -160,11 +164,11 @@ class Action:
         """Judge and publish. No run starts for some pushes, so a change that nobody has taken up is judged here."""
         shards = self.folder.shards(contest.found.key) if self.mode == "publish" else None
         complete = shards is None or any(planned.covers(contest) for planned in plan.contests or ())
-        judged, url = judge.judge(contest, shards), self._run_url(judge.bases.github)
+        judged, url = judge.judge(contest, shards, plan.review_of(contest)), self._run_url(judge.bases.github)
         try:
             for rounds_left in reversed(range(MAX_ROUNDS if shards is None else 1)):
                 # Ranking shards takes seconds, unless a model is asked.
-                contest = judge.latest(contest) if shards is None or judged.settings.llm_url else contest
+                contest = judge.latest(contest) if shards is None or judged.settings.llm_model else contest
                 if not judge.publish(judged, contest, asked=asked, full_url=url, complete=complete) or not rounds_left:
                     break
                 judge.restart(contest)
@@ -173,7 +177,7 @@ class Action:
             self.report.verdict(judged, [candidate.label for candidate in judge.selector.triggering], share)
         judge.suggest_rivals(contest)
 
-    def _evaluate(self, judge: GitHubJudge, contests: list[ReviewedContest]) -> None:
+    def _evaluate(self, judge: GitHubJudge, contests: list[ReviewedContest], plan: JobPlan) -> None:
         wanted: list[tuple[ReviewedContest, str | None]] = []
         for contest in contests:
             labels = [candidate.label for candidate in contest.running]
@@ -182,6 +186,7 @@ class Action:
             elif labels:
                 wanted.append((contest, None))
         for contest, only in wanted:
+            review = plan.review_of(contest)
             evidence = session.gather_shard(
                 judge.build(contest),
                 judge.bases.repository,
@@ -189,6 +194,7 @@ class Action:
                 only=only,
                 prefer_container=True,
                 progress=self.log.info,
+                snippets=review.inputs if review else (),
             )
             self.folder.write_shard(shard_name(contest.found.key, only), evidence)
         if self.inputs.shard and not wanted:

@@ -46,7 +46,7 @@ class Consultation:
         return replace(budget.review(), inputs=tuple(inquiry.snippets))
 
     def judge(self, pipeline: Pipeline, decide: Decide, ahead: ModelReview | None) -> tuple[Evidence, ModelReview]:
-        """The evidence, with the few inputs of the model's that are worth showing. `ahead` is from `inputs_ahead`."""
+        """The evidence, with the few inputs of the model's that are worth showing."""
         budget = CallBudget(self.client, self.max_calls, ahead)
 
         def leader(evidence: Evidence) -> str | None:
@@ -61,14 +61,13 @@ class Consultation:
         inquiry = self._inquiry(budget, self._strongest_first(verdict, among), among)
         sandbox = pipeline.sandbox()
         answered = {each.question for each in self.contest.answers}
-        if pipeline.execute is None:
-            inquiry.add(ahead.inputs if ahead else ())
-        elif sandbox and sandbox.runs_made_up:
+        if pipeline.execute and sandbox and sandbox.runs_made_up:
             inquiry.first_round()
             inquiry.follow_up(run)
             inquiry.add(filter(None, map(self._recall, sorted(answered))))
-        elif inquiry.leaders:
+        elif pipeline.execute and inquiry.leaders:
             budget.notes.append(NO_SANDBOX)
+        inquiry.add(ahead.inputs if ahead else ())
         review = consult(budget, issue=inquiry.issue, sheet=scoresheet(plain), diffs=self._diffs(among))
 
         def narrowed(evidence: Evidence) -> Evidence:

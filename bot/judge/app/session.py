@@ -100,7 +100,7 @@ def open_model(contest: Contest, repository: Repository, settings: Settings) -> 
 
     client = open_client(settings, settings.cache_dir)
     base = _base_files(contest, repository)
-    return client and Consultation(client, contest, repository, base, settings.llm_max_calls)
+    return Consultation(client, contest, repository, base, settings.llm_max_calls) if client else None
 
 
 def _planners(
@@ -223,7 +223,7 @@ def judge_contest(
 ) -> Verdict:
     """`keep` is handed the evidence. `known` holds facts that need no run.
 
-    With `shards` nothing runs, and `ahead` has the model's inputs that were run for them.
+    With `shards` nothing runs. `ahead` has the model's inputs from an earlier job or an earlier verdict.
     """
 
     def verdict(evidence: Evidence, review: ModelReview | None) -> Verdict:
@@ -270,6 +270,8 @@ def gather_shard(
         pipeline = session.pipeline
         pipeline.gather(Wishes(snippets=tuple(snippets)))
     mine = [each for planner in pipeline.planners for each in planner.candidates if only in (None, each.label)]
-    own = frozenset(key for key, spec in pipeline.specs.items() if any(spec.code == each.code for each in mine))
+    own = frozenset(
+        key for key, spec in pipeline.specs.items() if any((spec.stands_for or spec.code) == each.code for each in mine)
+    )
     trees = {each.label: each.merged.tree for each in mine}
     return encode_shard(Shard(sandbox=session.sandbox_name(), trees=trees, runs=pipeline.runs, own=own))

@@ -15,6 +15,7 @@ from judge.github.discovery import FoundContest
 from judge.github.facts import RemoteCandidate
 from judge.github.forks import Consent, Head
 from judge.prose import code, name
+from judge.report.record import read_record
 from judge.settings import Settings
 from judge.types.contest import Candidate, LeftOut, Origin, Snippet
 from judge.types.facts import Fact
@@ -35,6 +36,7 @@ class ReviewedContest:
     overrides: tuple[Override, ...] = ()
     answers: Answers = field(default_factory=Answers)
     tries: tuple[Snippet, ...] = ()
+    answered_inputs: tuple[Snippet, ...] = ()  # a model's, from the posted verdict, once there is an answer
     warnings: tuple[str, ...] = ()
     checks: tuple[Fact, ...] = ()  # what the project's own checks say
 
@@ -103,8 +105,16 @@ def review(github: GitHub, found: FoundContest, settings: Settings, admitted: Co
         overrides=tuple(overrides),
         answers=answers,
         tries=tuple(dict.fromkeys(snippet for snippets in tried[-MAX_TRIES:] for snippet in snippets)),
+        answered_inputs=_posted_inputs(github, found) if answers.given else (),
         warnings=tuple(warnings),
     )
+
+
+def _posted_inputs(github: GitHub, found: FoundContest) -> tuple[Snippet, ...]:
+    """A tick edits that comment, so it cannot be trusted. These are only run, in the sandbox, like any input."""
+    comments = (comment for thread in found.threads for comment in thread.comments)
+    records = [record for each in comments if (record := read_record(each.body)) and github.is_the_judge(each.author)]
+    return max(records, key=lambda record: record.judged_at).inputs if records else ()
 
 
 def as_candidate(candidate: RemoteCandidate, found_by: tuple[str, ...] = (), approver: str = "") -> Candidate:

@@ -39,4 +39,4 @@ def _without_comments(code: str, language: str) -> str:
         module = python.parse(code)
         return python.render(python.without_docstrings(module.tree)) + "\n" if module else code
     root = javascript.parse("input.ts", code)
-    return trees.edited(code, [(*trees.span(each), "") for each in trees.of_kind(root, {"comment"})]) if root else code
+    return trees.edited(code, [(*trees.span(each), "") for each in root.find_all(kind="comment")]) if root else code

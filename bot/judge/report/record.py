@@ -1,4 +1,4 @@
-"""The marker that identifies our comment, and the record in it that the leaderboard reads. The gate never does."""
+"""The marker that identifies our comment, and the record in it that the leaderboard reads. No gate rests on it."""
 
 import base64
 import re
@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from judge.prose import one_line
+from judge.types.contest import Snippet
 from judge.types.verdict import Standing, Verdict
 
 MARKER = "<!-- agent-pr-judge -->"
@@ -16,6 +17,7 @@ RECORD_VERSION = 1
 _RECORD = re.compile(r"^<!-- agent-pr-judge:record ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
 _MAX_NAME = 255
 _MOST_PLAIN_ENTRIES = 10
+_MAX_PACKED_INPUTS = 4_000  # bytes
 _MAX_UNPACKED = 4_000_000  # bytes
 
 
@@ -45,6 +47,7 @@ class Record:
     judged_at: str = ""
     recommended: str | None = None
     entries: tuple[Entry, ...]
+    inputs: tuple[Snippet, ...] = ()  # a model's, which it may never write again, though an answer is about one
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class _Packed:
     """In the JSON of a pile's record, this field stands in for `entries`, which would fill the comment."""
 
     packed_entries: bytes = b""  # their JSON, compressed with zlib
+    packed_inputs: bytes = b""  # likewise for `inputs`, in every record that has any
 
 
 def record_of(verdict: Verdict) -> Record:
@@ -78,6 +82,7 @@ def record_of(verdict: Verdict) -> Record:
             )
             for row in verdict.ranking
         ),
+        inputs=verdict.review.inputs if verdict.review else (),
     )
 
 
@@ -88,6 +93,11 @@ def _short(text: str) -> str:
 def record_comment(record: Record) -> str:
     """Base64, so that no name in it can end the HTML comment or mention anyone."""
     fields = msgspec.to_builtins(record)
+    inputs = list(fields.pop("inputs"))
+    while len(packed := zlib.compress(msgspec.json.encode(inputs), 9)) > _MAX_PACKED_INPUTS:
+        inputs.pop()
+    if inputs:
+        fields["packed_inputs"] = packed
     if len(record.entries) > _MOST_PLAIN_ENTRIES:
         fields |= {"entries": (), "packed_entries": zlib.compress(msgspec.json.encode(record.entries), 9)}
     return f"<!-- agent-pr-judge:record {base64.b64encode(msgspec.json.encode(fields)).decode()} -->"
@@ -105,7 +115,13 @@ def read_record(body: str) -> Record | None:
 
 def _decoded(text: bytes) -> Record:
     record = msgspec.json.decode(text, type=Record)
-    if packed := msgspec.json.decode(text, type=_Packed).packed_entries:
-        entries = zlib.decompressobj().decompress(packed, _MAX_UNPACKED)
-        return replace(record, entries=msgspec.json.decode(entries, type=tuple[Entry, ...]))
+    packed = msgspec.json.decode(text, type=_Packed)
+    if packed.packed_entries:
+        record = replace(record, entries=msgspec.json.decode(_unpacked(packed.packed_entries), type=tuple[Entry, ...]))
+    if packed.packed_inputs:
+        record = replace(record, inputs=msgspec.json.decode(_unpacked(packed.packed_inputs), type=tuple[Snippet, ...]))
     return record
+
+
+def _unpacked(packed: bytes) -> bytes:
+    return zlib.decompressobj().decompress(packed, _MAX_UNPACKED)
