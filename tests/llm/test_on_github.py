@@ -47,7 +47,7 @@ def test_inputs_travel_in_the_plan_and_then_in_the_verdict(hub, server, tmp_path
     verdict = three_jobs(tmp_path / "first")
     (question,) = verdict["questions"]
     assert "clamp(5, 9, 1)" in question["text"] and verdict["review"]["calls"] == 1
-    assert hub.states(2) == ["success"]
+    assert hub.states(2) == ["success"] and len(hub.comments(2)) == 1
 
     as_before = next(option["id"] for option in question["options"] if not option["candidates"])
     hub.comment(2, "maintainer", f"/judge answer {question['id']} {as_before}")

@@ -36,7 +36,8 @@ def targets(
     if len(verdict.ranking) == 1 and settings.comment_alone != "always" and not asked:
         row = verdict.ranking[0]
         fails = row.gate is False or row.standing is not Standing.ELIGIBLE
-        wanted = wanted[:1] if fails and settings.comment_alone == "failing" else []
+        model_found_something = bool(verdict.review and verdict.review.inputs)
+        wanted = wanted[:1] if (fails or model_found_something) and settings.comment_alone == "failing" else []
     return {number: number in wanted for number in issue + pulls} if settings.comment != "none" else {}
 
 
