@@ -44,7 +44,7 @@ def _top(checkout: Path) -> Path:
 def write_skill(checkout: Path, trial: BaseTrial) -> str:
     root = _top(checkout)
     is_there = SKILL_PATH in trial.contest.base_paths or (root / SKILL_PATH).exists()
-    skill = files("judge").joinpath("templates", "skill", "SKILL.md").read_text(encoding="utf-8")
+    skill = files(__package__).joinpath("SKILL.md").read_text(encoding="utf-8")
     return _write(root, SKILL_PATH, skill, [SKILL_PATH] if is_there else [])
 
 
