@@ -3,7 +3,7 @@
 from dataclasses import replace
 from hashlib import sha256
 
-from judge.types.contest import LeftOut, Origin, Subject
+from judge.types.contest import LeftOut, Origin, Snippet, Subject
 from judge.types.verdict import (
     DIMENSIONS,
     ChangeSummary,
@@ -160,6 +160,7 @@ def everything():
                     failed_by=("#101",),
                 ),
             ),
+            inputs=(Snippet("from durations import parse\nparse('-0s')"),),
             calls=3,
             tokens=4200,
             problems=("1 call timed out.",),

@@ -211,6 +211,8 @@ def _review(review: ModelReview) -> Iterator[str]:
     for entry in review.comparisons:
         result = "a tie" if entry.winner is None else f"prefers {name(entry.winner)}"
         yield wrap(f"{name(entry.first)} against {name(entry.second)}: {result}. {code(entry.reason, 300)}", "   - ")
+    for snippet in review.inputs:
+        yield from ("   Its input, as --try takes it:", *_quoted(snippet.code, _MOST_LINES))
     for test in review.tests:
         failed = f" and fails on {names(test.failed_by)}" if test.failed_by else ""
         yield wrap(f"Its test {code(test.name)} passes on {names(test.passed_by)}{failed}.", "   - ")
