@@ -160,3 +160,13 @@ def test_a_question_offers_nothing_that_only_a_broken_candidate_gives():
     table = evidence(["keeps", "other", breaking("broken")], apart, old_test(other="1", broken=raises("TabError")))
     (question,) = verdict_of(table).questions
     assert [(each.outcome, each.candidates) for each in question.options] == [("`1`", ("keeps",)), ("`2`", ("other",))]
+
+
+def test_in_a_tie_the_one_that_waits_for_nothing_is_named():
+    verdict = verdict_of(evidence([candidate("a", None, Fact("wrong-base", values={"commits": 300})), "b"]))
+    assert verdict.best == "b" and "`a` needs approval" in verdict.justification
+
+
+def test_a_function_whose_old_test_it_changes_is_no_side_effect():
+    table = evidence([breaking("it")], old_test(it="2"), varied("f(0)", "0", {"it": "1"}))
+    assert "side-effect" not in ids(verdict_of(table).ranking[0])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from judge.policy.rules import CAP
 from judge.ranking.composite import composite
-from judge.ranking.gate import blocks
+from judge.ranking.gate import blocks, holds
 from judge.types.verdict import Group, Question, RankedScorecard, Scorecard, Standing
 
 
@@ -24,7 +24,7 @@ def within_tie(place: Sequence[Scorecard], weights: Mapping[str, float]) -> list
     def order(card: Scorecard) -> tuple[object, ...]:
         by_behaviour = -most_central[card.behaves_as], card.origin.opened_at if card.behaves_as else ""
         by_code = -card.convergence, -(composite(card, weights) or 0), card.fingerprint
-        return bool(blocks(card)), *by_behaviour, *by_code, _age(card)
+        return bool(blocks(card)), bool(holds(card, require_approval=True)), *by_behaviour, *by_code, _age(card)
 
     return sorted(place, key=order)
 

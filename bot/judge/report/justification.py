@@ -7,7 +7,7 @@ from judge.policy import CAPPING_FLAGS
 from judge.policy.rules import CAP
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.composite import scores_of
-from judge.ranking.gate import blocks
+from judge.ranking.gate import blocks, holds
 from judge.ranking.order import placed_by
 from judge.types.verdict import RankedScorecard, Standing, Verdict
 
@@ -149,7 +149,9 @@ def _tie(tied: tuple[RankedScorecard, ...], verdict: Verdict) -> list[str]:
     if first.fingerprint and all(row.fingerprint == first.fingerprint for row in tied):
         return [f"{everyone} tie: they make the same change, so {name(first.label)} is as good as any."]
     rival = next(row for row in tied[1:] if not row.fingerprint or row.fingerprint != first.fingerprint)
-    if first.behaves_as == rival.behaves_as and first.origin.opened_at and rival.origin.opened_at:
+    if (held := holds(rival, verdict.require_approval)) and not holds(first, verdict.require_approval):
+        choice = headed(f"{name(first.label)} is named because {name(rival.label)} needs approval", held[0].text)
+    elif first.behaves_as == rival.behaves_as and first.origin.opened_at and rival.origin.opened_at:
         choice = f"{name(first.label)} is named because it came first."
     elif first.convergence > rival.convergence:
         choice = f"{name(first.label)} is named because it is the most like its rivals, which is only a hint."

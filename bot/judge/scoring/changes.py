@@ -43,8 +43,15 @@ def _words_of(issue: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", issue))
 
 
+def _is_its_doing(test: Trial, label: str) -> bool:
+    """Not a rival's test that it fails."""
+    return test.source != "test" or bool(test.behaviours[label].as_wanted)
+
+
 def side_effects(label: str, results: Results) -> list[Trial]:
     """Those of its other changes that are in a function which neither the issue nor its tests concern."""
-    own_fix = (each for each in _own_tests(label, results) if each.base is None or not each.base.as_wanted)
-    concerned = _words_of(results.evidence.issue).union(*(each.calls for each in own_fix))
+    # A test that it mends, or an old one that it changes, already shows the reviewer that function.
+    tests = [each for each in results.weighed if each.source in ("test", "base-test", "acceptance")]
+    changed_tests = [each for each in tests if label in changers(each) and _is_its_doing(each, label)]
+    concerned = _words_of(results.evidence.issue).union(*(each.calls for each in changed_tests))
     return [each for each in other_changes(label, results) if each.calls and each.calls.isdisjoint(concerned)]
