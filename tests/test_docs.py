@@ -29,7 +29,7 @@ PAGES = {
     for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
 # These serve for ever, install packages or call a model, so they are only parsed.
-NOT_RUN = {"serve", "--setup", "--llm-url"}
+NOT_RUN = {"serve", "--setup", "--llm-model"}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -127,6 +127,7 @@ def test_every_command_that_needs_no_network_runs(judge, tmp_path, monkeypatch, 
             monkeypatch.setenv(name, value)
         Path("examples").symlink_to(ROOT / "examples")
         Path("issue.md").write_text("clamp ignores its lower bound\n")
+        Path("inputs.py").write_text(blocks("python", [ROOT / "docs/inputs.md"])[0])
         Path("tasks.csv").write_text("samples,correct\n10,3\n10,0\n")
         Path("outcomes.csv").write_text("a,b\n1,0\n1,1\n0,0\n")
         Path("verdicts").mkdir()
@@ -141,6 +142,7 @@ def test_every_command_that_needs_no_network_runs(judge, tmp_path, monkeypatch, 
             exit_code = judge(words + ["--cache-dir", str(tmp_path / "cache")] * (words[1] == "issue"))
             said = capsys.readouterr()
             assert exit_code == 0 and said.out, f"{line}\n{said.out}{said.err}"
+            assert "--try" not in words or "clamp(9, 0, 5)" in said.out, said.out
             if ">" in words:
                 Path(words[words.index(">") + 1]).write_text(said.out)
         assert hub.states(13, 14) == ["success"] * 2 and Path(".github/workflows/judge.yml").exists()
@@ -149,6 +151,18 @@ def test_every_command_that_needs_no_network_runs(judge, tmp_path, monkeypatch, 
         hub.repo.git("switch", "-q", winner)
         subprocess.run(next(b for b in blocks("sh") if b.startswith("jq ")), shell=True, check=True)
         assert "test_" in hub.repo.git("status", "--porcelain")
+
+
+def test_the_architecture_names_every_folder():
+    table = re.findall(r"(?m)^\| (`.*?`) \|", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    folders = {f"{path.parent.name}/" for path in ROOT.glob("bot/judge/*/__init__.py")}
+    assert set(re.findall(r"`(\w+/)`", " ".join(table))) == folders
+
+
+def test_the_code_that_the_architecture_names_exists():
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    paths = re.findall(r"`((?!tests/)\w+/[\w/]+\.(?:py|sh))`", text)
+    assert paths and [path for path in paths if not (ROOT / "bot/judge" / path).exists()] == []
 
 
 def test_the_examples_of_settings_are_understood():

@@ -25,7 +25,7 @@ jobs:
           CAN_TAG: ${{ secrets.RELEASE_TOKEN != '' }}
           ARCHITECTURE: ${{ matrix.architecture }}
         run: |
-          [ "$CAN_TAG" = true ] || { echo "Set the secret RELEASE_TOKEN: see docs/releasing.md."; exit 1; }
+          [ "$CAN_TAG" = true ] || { echo "Set the secret RELEASE_TOKEN: see CONTRIBUTING.md."; exit 1; }
           grep -qF "\"${GITHUB_REF_NAME#v}\"" bot/judge/version.py || { echo "The tag is not the version."; exit 1; }
           image="ghcr.io/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}-$ARCHITECTURE"
           docker build --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --tag "$image" .

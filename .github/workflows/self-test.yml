@@ -1,4 +1,4 @@
-# Started by hand: judges a small contest in a scratch repository with this very commit. See docs/releasing.md.
+# Started by hand: judges a small contest in a scratch repository with this very commit. See CONTRIBUTING.md.
 name: Self-test
 on:
   workflow_dispatch:
