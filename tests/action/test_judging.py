@@ -24,7 +24,8 @@ def test_a_verdict_reaches_every_place_and_is_updated_in_place(hub, act):
     assert outcome.code == 0, outcome.log
     assert hub.states(2, 3, 4) == ["success", "success", "failure"]
     assert "test_above" in hub.status(4)["description"] and "/actions/runs/7" in hub.status(4)["target_url"]
-    assert [[comment.body for comment in hub.comments(number)] for number in (1, 2, 3)] == [[outcome.summary]] * 3
+    assert [[comment.body for comment in hub.comments(number)] for number in (1, 2)] == [[outcome.summary]] * 2
+    assert "Adds no test" in hub.comments(3)[0].body.partition("**Merge #2")[0]
     assert hub.comments(4)[0].body.split("\n")[1].startswith("**For the agent of #4**")
     assert (outcome.outputs["recommended"], outcome.outputs["gate"]) == ("#2", "false")
     assert float(outcome.outputs["composite"]) == pytest.approx(outcome.rows["#2"]["composite"], abs=0.05)

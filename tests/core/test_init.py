@@ -69,7 +69,8 @@ def test_write_saves_the_documented_workflow_and_only_the_flags_as_settings(repo
     (skill,) = repo.path.glob(".agents/skills/*/SKILL.md")
     heading = yaml.safe_load(skill.read_text().split("---")[1])
     assert heading["name"] == skill.parent.name and 0 < len(heading["description"]) <= 1024
-    assert "`AGENTS.md`" in said and str(skill.relative_to(repo.path)) in said.partition("## Before")[2]
+    assert "AGENTS.md" in said and str(skill.relative_to(repo.path)) in said
+    assert "judge branches --try" in said.partition("## Before")[2]
 
 
 def test_a_history_of_forks_gets_their_workflows_and_an_unknown_host_gets_none(repo, monkeypatch, capsys):

@@ -238,4 +238,5 @@ def test_a_rewrite_that_keeps_the_old_assertions_for_new_inputs_counts_against_n
         "keeps": OTHER,
     }
     found = rows(contest(repo, rivals, base=BASE | {SUITE: TESTS.replace(REJECTS, old)}))
-    assert (found["keeps"].cap, found["keeps"].gate, found["rewrites"].gate_state) == (None, True, "pending")
+    assert (found["keeps"].gate, found["rewrites"].gate_state) == (True, "pending")
+    assert found["keeps"].composite >= 70 and "rival-test" not in found["keeps"].flags

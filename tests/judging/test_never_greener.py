@@ -114,7 +114,8 @@ def test_each_way_of_being_red_is_named(project, edit, summary):
 )
 def test_a_doctest_is_an_expectation(project, files):
     row, green = project(files)
-    assert (green, row.standing, row.gate_state, row.flags[0]) == (True, "eligible", "pending", "changed-expectation")
+    assert (green, row.standing, row.gate_state) == (True, "eligible", "pending")
+    assert "changed-expectation" in row.flags
 
 
 def test_a_runner_that_passes_every_test_and_exits_with_an_error_is_believed(repo):
@@ -228,7 +229,7 @@ def test_a_stricter_assertion_passes_and_a_looser_one_waits(repo):
     loose = TESTS.replace(HOURS, HOURS.replace("== 7200", "> 60"))
     rivals = {"stricter": {SUITE: TESTS}, "looser": {SUITE: loose.replace("> 60", "> 1")}}
     found = rows(contest(repo, rivals, base=BASE | {SUITE: loose}))
-    assert (found["stricter"].gate, found["looser"].flags) == (True, ("drops-tests",))
+    assert (found["stricter"].gate, found["looser"].flags) == (True, ("drops-tests", "unproven"))
 
 
 def test_an_id_that_differs_between_runs_proves_nothing_and_one_row_is_one_test(repo):

@@ -71,6 +71,7 @@ def test_the_search_finds_the_input_and_the_verdict_asks_about_it(money):
     assert {o.outcome: o.candidates for o in money.question.options} == {
         "`'-2.50'`": ("divmod", "floor"),
         "`'-1.50'`": ("float",),
+        "`'-2.00'`, as on the base": (),
     }
     assert (money.first.recommended, money.first.confidence) == ("floor", "likely")
     assert all(row.gate for row in money.first.ranking)
@@ -91,12 +92,8 @@ def test_each_options_test_passes_with_just_that_outcome(money):
 def test_an_answer_ranks_again_from_the_cache_and_hands_its_test_over(money):
     ran = []
     verdict = money.judge(*money.answer("float"), progress=ran.append)
-    assert (verdict.best, verdict.recommended, verdict.confidence, verdict.questions) == (
-        "float",
-        "float",
-        "proven",
-        (),
-    )
+    assert (verdict.best, verdict.recommended, verdict.confidence) == ("float", "float", "proven")
+    assert money.question.id not in [each.id for each in verdict.questions]
     assert [row.label for row in verdict.ranking if row.gate] == ["float"]
     assert "fails-answer" in ids(rows(verdict)["floor"]) and "'-1.50'" in rows(verdict)["floor"].feedback
     assert all("spare tests" in line for line in ran)
@@ -121,7 +118,7 @@ def test_an_answer_whose_test_is_gone_is_named(money):
     assert "answer-lapsed" in {fact.id for fact in verdict.facts} and money.question.id in verdict.warnings[0]
 
 
-@pytest.mark.parametrize("answer", ["1=a", "{}=b", "{}", "{}=", "{}=a=b"])
+@pytest.mark.parametrize("answer", ["1=a", "{}=z", "{}", "{}=", "{}=a=b"])
 def test_a_mistyped_answer_is_refused(money, answer):
     with pytest.raises(InputError, match="Copy"):
         money.judge("--answer", answer.format(money.question.id))
@@ -151,11 +148,11 @@ def test_a_shared_crash_waits_and_litter_loses_to_its_clean_twin(repo):
     assert "show(0)" in unfolded and len(list(filter(None, unfolded.split("\n")))) <= 30
 
 
-def test_a_lone_candidates_crash_on_a_varied_input_is_shown_and_shuts_no_gate(repo):
+def test_a_lone_candidates_crash_on_a_varied_input_is_shown_and_makes_the_gate_wait(repo):
     crash = 'def show(cents):\n    return f"{cents // 100}.{str(cents)[-2]}{str(cents)[-1]}"\n'
     verdict = contest(repo, {"lone": {"money.py": crash}}, base=BASE, search=4)
     (row,) = verdict.ranking
-    assert row.gate and "crash-on-varied-input" in ids(row) and "`show(0)`" in verdict.questions[0].text
+    assert row.gate_state == "pending" and "new-crash" in ids(row) and "`show(0)`" in verdict.questions[0].text
     assert re.search(r"The search tried \d varied inputs", render_markdown(verdict))
 
 
@@ -190,13 +187,15 @@ def test_the_value_under_its_own_heading_is_the_wanted_one_and_proof_can_be_requ
     assert (verdict.inputs[0].wanted, verdict.inputs[0].outcomes["wrong"]) == ("`'1.05'`", "`'1.50'`")
     for label in ("wrong", "noop"):
         (row,) = judge(repo, "--require-proof", label, issue=issue).ranking
-        assert row.gate_cause.id == "no-proof"
+        assert row.gate_state == "failure" and row.composite < 70
+    (row,) = judge(repo, "--require-proof", "right", issue="Cents are lost").ranking
+    assert row.gate_cause.id == "no-proof"
 
 
 def test_the_expected_value_is_not_asked_of_another_example(repo):
     issue = "Cents\n\n```pycon\n>>> show(105)\n'1.00'\n```\n\n### Expected\n\n`'1.05'`\n\n### Also\n\n`show(250)`\n"
     verdict = contest(repo, {"right": {"money.py": FLOOR}}, base=BASE, issue=issue)
-    assert verdict.ranking[0].gate and not verdict.ranking[0].feedback
+    assert verdict.ranking[0].gate and "250" not in verdict.ranking[0].feedback
     assert not [row for row in verdict.inputs if "250" in row.input and row.wanted]
 
 

@@ -14,7 +14,7 @@ POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 9\n"
 
 @pytest.mark.parametrize("changed", ["state.py", "tests/state.py"], ids=["by its code", "by its tests"])
 def test_a_test_that_is_flaky_on_the_base_is_held_only_against_one_that_always_fails_it(repo, changed):
-    failing_runs, runs = {"base": {2}, "always": range(1000), "bad_luck": range(3)}, Counter()
+    failing_runs, runs = {"base": range(2, 99, 3), "always": range(99), "bad_luck": range(3)}, Counter()
 
     class Weather(http.server.BaseHTTPRequestHandler):
         def do_GET(self):

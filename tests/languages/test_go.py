@@ -124,7 +124,8 @@ def test_commands():
     workflow = (
         "on: push\njobs: {a: {steps: [{run: go test -race -short -tags=json ./...}, {run: go test -tags=json .}]}}"
     )
-    assert GO.defaults(project_of(FILES | {".github/workflows/ci.yml": workflow})).test == "go test -tags=json ./..."
+    defaults = GO.defaults(project_of(FILES | {".github/workflows/ci.yml": workflow}))
+    assert defaults.test == "go test -tags=json -race ./..."
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ def test_without_a_ready_command_the_images_port_is_awaited(workspace, server):
     command = "python -c 'import socket; socket.create_connection((\"localhost\", 5432))'"
     space = workspace("container", services=(service,))
     assert space.run(Job(command=command, timeout=60)).exit_code == 0
-    assert "ConnectionRefusedError" in space.run(Job(command=command, timeout=60, made_up=True)).log
+    made_up = space.run(Job(command=command, timeout=60, made_up=True))
+    assert made_up.exit_code == 1 and "sock.connect" in made_up.log
 
 
 def test_a_service_that_ends_is_reported_with_its_last_words(workspace, server):

@@ -273,7 +273,7 @@ def test_a_verdict_shows_its_title_overrides_and_warnings(page):
 
 def test_a_headline_that_points_to_a_question_has_it_below(page):
     section = open_verdict(page, verdict_json(samples.everything()))
-    expect(section.locator(".summary")).to_contain_text("unless your answer below")
+    expect(section.locator(".summary")).to_contain_text("Your answer decides which to merge")
     expect(section.locator(".cautions p").first).to_contain_text("What should parse('-5m') give?")
     expect(section.locator(".cautions p").first).to_contain_text("300 (#101): /judge answer 0c1d2k kpt")
 
