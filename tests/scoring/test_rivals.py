@@ -1,16 +1,20 @@
 """Rivals read from one table: groups, copies, questions, answers and outdated tests."""
 
+from dataclasses import replace
+
 import pytest
 
 from judge.errors import InputError
 from judge.files import read_verdict, verdict_json
+from judge.report.markdown import render_markdown
 from judge.report.verdicts import rerank
 from judge.settings.ranking import RankSettings
 from judge.types.contest import Answer
 from judge.types.facts import Fact
 from judge.types.runs import Case, Outcome
-from judge.types.verdict import ModelReview
-from tests.support.tables import candidate, evidence, ids, raises, row, rows, varied, verdict_of, written
+from judge.types.trials import Behaviour
+from judge.types.verdict import ChangeSummary, ModelReview
+from tests.support.tables import PASSES, candidate, evidence, ids, raises, row, rows, varied, verdict_of, written
 
 COMMON = [f"word{n}" for n in range(30)]
 CONFLICT = Fact("conflicts", values={"files": ["CHANGES.md"]})
@@ -170,3 +174,40 @@ def test_in_a_tie_the_one_that_waits_for_nothing_is_named():
 def test_a_function_whose_old_test_it_changes_is_no_side_effect():
     table = evidence([breaking("it")], old_test(it="2"), varied("f(0)", "0", {"it": "1"}))
     assert "side-effect" not in ids(verdict_of(table).ranking[0])
+
+
+def test_among_many_tests_one_whose_author_is_contradicted_shuts_no_gate():
+    everyone = ["whole", "other", "loops", "updates"]
+    disputed = [
+        written("loops", "frames(3)", ["whole", "other"], ["updates"]),
+        written("updates", "by_hand(20)", ["whole", "other"], ["loops"]),
+    ]
+    shared = [written(author, f"fixed({author})", everyone) for author in ("whole", "other")]
+    found = rows(verdict_of(evidence(everyone, *disputed, *shared)))
+    assert all(row.gate for row in found.values()) and found["whole"].rank < found["updates"].rank
+    # Its author passes all the rest, or no other rival's test speaks for the patch.
+    for trials in ([disputed[0], *shared], disputed):
+        assert not rows(verdict_of(evidence(everyone, *trials)))["updates"].gate
+
+
+def test_of_equal_rivals_the_one_with_a_test_leads():
+    old, new = candidate("old", opened_at="2025"), candidate("new", opened_at="2026")
+    assert verdict_of(evidence([old, new])).best == "old"
+    assert verdict_of(evidence([old, replace(new, change=ChangeSummary(tests=1))])).best == "new"
+
+
+def test_an_example_that_only_gives_an_object_is_no_question():
+    def asked(value):
+        return verdict_of(evidence(["one"], row("example", "bar(20)", value, {"one": value}))).questions
+
+    assert asked("14") and not asked("<ProgressBar>")
+
+
+def test_a_question_about_a_test_with_no_values_names_it_and_shows_its_source():
+    fails = Behaviour(id="x", kind="fails", text="AssertionError: assert '20' in '14'", as_wanted=False)
+    source = "def test_ends():\n    assert '20' in bar()"
+    outcomes = {"one": PASSES, "two": fails}
+    test = row("test", "assert '20' in bar()", fails, outcomes, authors=("one",), name="test_ends", code=source)
+    verdict = verdict_of(evidence(["one", "two"], test))
+    assert verdict.questions[0].text == "Should `one`'s test `test_ends` pass?"
+    assert all(text in render_markdown(verdict) for text in (source, "fails: `assert '20' in '14'`"))

@@ -1,5 +1,6 @@
 """Builds what does I/O for one contest, and takes the contest through the stages."""
 
+import gc
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -46,6 +47,8 @@ if TYPE_CHECKING:
     from judge.app.llm import Consultation
 
 Progress = Callable[[str], None]
+# Syntax trees are many objects with no cycles. At Python's default, looking for cycles takes longer than parsing.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def base_settings(
@@ -232,6 +235,8 @@ def judge_contest(
 
     model = open_model(contest, repository, settings)
     with ExitStack() as stack:
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         if shards is None:
             session = stack.enter_context(
                 open_session(

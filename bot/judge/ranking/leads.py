@@ -16,13 +16,14 @@ def _age(card: Scorecard) -> tuple[str, int, str]:
 
 
 def within_tie(place: Sequence[Scorecard], weights: Mapping[str, float]) -> list[Scorecard]:
-    """One that can be merged first. Of those that behave alike, the oldest; likeness to rivals decides the rest."""
+    """One that can be merged first. Of those that behave alike, the oldest with a test. Likeness decides the rest."""
     most_central: defaultdict[str, float] = defaultdict(float)
     for card in place:
         most_central[card.behaves_as] = max(most_central[card.behaves_as], card.convergence)
 
     def order(card: Scorecard) -> tuple[object, ...]:
-        by_behaviour = -most_central[card.behaves_as], card.origin.opened_at if card.behaves_as else ""
+        has_tests = bool(card.change and card.change.tests)
+        by_behaviour = -most_central[card.behaves_as], not has_tests, card.origin.opened_at if card.behaves_as else ""
         by_code = -card.convergence, -(composite(card, weights) or 0), card.fingerprint
         return bool(blocks(card)), bool(holds(card, require_approval=True)), *by_behaviour, *by_code, _age(card)
 

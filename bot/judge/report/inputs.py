@@ -24,6 +24,11 @@ def is_elsewhere(behaviour: Behaviour, trial: Trial) -> bool:
     return behaviour.kind in ("value", "fails") and behaviour.subject not in ("", trial.input)
 
 
+def message_of(failure: Behaviour) -> str:
+    """What the runner said of a failed assertion."""
+    return failure.text.removeprefix("AssertionError").removeprefix("Failed").removeprefix(": ").partition("\n")[0]
+
+
 def outcome(behaviour: Behaviour, trial: Trial, limit: int = _CELL) -> str:
     """What it did. Where that was at another assertion than the one that is shown, that one is named too."""
     if behaviour.kind == "passes":
@@ -38,8 +43,7 @@ def outcome(behaviour: Behaviour, trial: Trial, limit: int = _CELL) -> str:
         return elsewhere + gives if is_elsewhere(behaviour, trial) else gives
     if is_elsewhere(behaviour, trial):
         return f"fails {code(behaviour.subject, limit)}"
-    message = behaviour.text.removeprefix("AssertionError").removeprefix("Failed").removeprefix(": ").partition("\n")[0]
-    return f"fails: {code(message, limit)}" if message else "fails"
+    return f"fails: {code(message_of(behaviour), limit)}" if message_of(behaviour) else "fails"
 
 
 def origin(trial: Trial) -> str:
@@ -98,8 +102,10 @@ def _text(trial: Trial) -> str:
         checks = f"expects {value(trial.wanted, 100)} from" if trial.wanted else "checks"
         return f"Should {code(trial.name, 80)} change?" + (f" It {checks} {what}." if trial.input else "")
     has_values = bool(trial.wanted) or all(each.kind in ("value", "raises") for each in comparable(trial).values())
-    question = f"What should {what} give?" if has_values else f"Should {what} pass?"
     on_base = f" On the base: {_on_base(trial)}." if _on_base(trial) else ""
+    if trial.source == "test" and trial.authors and not has_values:
+        return f"Should {name(min(trial.authors))}'s test {code(trial.name, 80)} pass?"
+    question = f"What should {what} give?" if has_values else f"Should {what} pass?"
     was = "was" if trial.source in ("varied", "try") else "is"
     return f"{question} The input {was} {origin(trial)}.{on_base}"
 
@@ -119,4 +125,9 @@ def _option(behaviour: Behaviour, asked: Asked) -> Option:
 
 def question(asked: Asked, results: Results) -> Question:
     options = offered(asked.trial, results.evidence, asked.chances)
-    return Question(id=asked.trial.id, text=_text(asked.trial), options=tuple(_option(each, asked) for each in options))
+    return Question(
+        id=asked.trial.id,
+        text=_text(asked.trial),
+        options=tuple(_option(each, asked) for each in options),
+        test=asked.trial.code if asked.trial.source in ("test", "base-test") else "",
+    )

@@ -39,7 +39,8 @@ def group_lines(verdict: Verdict) -> list[GroupLine]:
         behaviour = _behaviour(group, verdict.groups[0]) or lead.summary
         stopped = [label for label in group.candidates if lead.gate and not rows[label].gate]
         unlike_lead = f"The gate stops {wording.in_order(stopped)}" if stopped else ""
-        text = wording.sentences(behaviour, _state(lead, group), wording.credit(group), unlike_lead, why_below)
+        gate = wording.why_it_passes(lead), unlike_lead
+        text = wording.sentences(behaviour, _state(lead, group), wording.credit(group), *gate, why_below)
         lines.append(GroupLine(place, lead, tuple(each for each in group.candidates if each != group.lead), text))
     return lines
 

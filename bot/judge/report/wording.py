@@ -163,6 +163,12 @@ def why_below(row: RankedScorecard, above: Sequence[RankedScorecard], verdict: V
     return f"Below {name(rival.label)} despite its score: {causes.get(placed_by(rival, row), otherwise)}."
 
 
+def why_it_passes(row: RankedScorecard) -> str:
+    """Where its score is under the minimum."""
+    is_spared = row.gate_cause is not None and row.gate_cause.id == "passes-unopposed"
+    return "The gate does not count what one rival alone says" if is_spared else ""
+
+
 def credit(group: Group) -> str:
     return f"{name(group.copy_of)} made the same change as {name(group.lead)} earlier." if group.copy_of else ""
 
@@ -172,7 +178,7 @@ def in_short(row: RankedScorecard, verdict: Verdict) -> str:
     above = [each for each in verdict.ranking if each.rank < row.rank]
     stops = [note.text for note in row.notes if note.blocks or note.flag == "check-fails"]
     credits = [credit(group) for group in verdict.groups if group.lead == row.label]
-    more = [*unsaid(stops, [row.summary]), *credits, why_below(row, above, verdict)]
+    more = [*unsaid(stops, [row.summary]), *credits, why_it_passes(row), why_below(row, above, verdict)]
     return sentences(row.summary, *more) if any(more) else row.summary
 
 

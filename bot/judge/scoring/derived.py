@@ -1,6 +1,6 @@
 """Facts about a candidate that only the whole table shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judge.answers import EITHER
@@ -43,6 +43,17 @@ def _misses_example(example: CountedTest, label: str) -> bool:
     return bool(example.trial.wanted or example.passers) or (base is not None and own.text == base.text)
 
 
+def _is_disputed(misses: Sequence[CountedTest], label: str, results: Results) -> bool:
+    """Among many rivals' tests, one may ask too much. So it is not held against a patch that other rivals' tests
+    pass, if its author's own patch fails a confirmed test that this one passes.
+    """
+    passed = [each for each in results.proofs(label) if each.confirmed and each.kind == "test"]
+    supporters = {each.writer for each in passed if each.shows_fault} - {results.opinion[label]}
+    authors = {author for each in misses for author in each.trial.authors}
+    is_one_voice = len({each.writer for each in misses}) == 1
+    return is_one_voice and len(supporters) >= 2 and any(authors and authors <= each.failers for each in passed)
+
+
 def _worst_miss(candidate: CandidateEvidence, results: Results) -> Iterator[Fact]:
     label, misses = candidate.label, results.misses(candidate.label)
     examples = [each for each in misses if each.kind == "example" and _misses_example(each, label)]
@@ -50,13 +61,14 @@ def _worst_miss(candidate: CandidateEvidence, results: Results) -> Iterator[Fact
     allies = [labels for labels in outdated_tests(results).values() if label in labels]
     tests = [each for each in misses if not each.is_stated and all(each.passers & labels for labels in allies)]
     of_the_fix = [each for each in tests if each.shows_change]
+    confirmed = [each for each in of_the_fix if each.confirmed]
     rivals = results.proven - {label}
     does_nothing = not candidate.shape.fingerprint or len({each.writer for each in of_the_fix}) >= 2
     if examples:
         yield _on_test("misses-example", max(examples, key=lambda each: bool(each.trial.wanted)), label)
-    elif confirmed := next((each for each in of_the_fix if each.confirmed), None):
-        passers = sorted(confirmed.passers & results.trusted.keys())
-        yield _on_test("misses-confirmed-test", confirmed, label, rivals=passers)
+    elif confirmed and not _is_disputed(confirmed, label, results):
+        passers = sorted(confirmed[0].passers & results.trusted.keys())
+        yield _on_test("misses-confirmed-test", confirmed[0], label, rivals=passers)
     elif does_nothing and results.distinct(rivals) >= 2 and not any(t.shows_fault for t in results.proofs(label)):
         yield Fact("no-change-of-behaviour", values={"rivals": sorted(rivals)})
     elif tests:

@@ -38,7 +38,8 @@ def _others(results: Results) -> Iterator[Trial]:
     """The weightiest first. A model's inputs are shown only as questions."""
     yield from (each for each in results.trials if each.source == "base-test" and changers(each))
     # A test whose values were seen says more than one of which only the name is known.
-    yield from (each.trial for each in sorted(results.tests, key=lambda each: not each.trial.input))
+    tests = sorted((each.trial for each in results.tests), key=lambda each: not each.input)
+    yield from [each for each in tests if not each.private] or tests
     for label in results.judged:
         yield from [each for each in crashes(label, results) if is_valid_input(each, results)][:1]
         yield from side_effects(label, results)[:_ROWS_OF_A_KIND]

@@ -1,11 +1,13 @@
 """What one row of the table says, whoever reads it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 
 from judge.types.trials import Behaviour, Trial
 
 Split = frozenset[frozenset[str]]  # candidates, in sets that did the same
+_OPAQUE = re.compile(r"<\w+>")  # an object of which only the type can be shown
 
 
 def split_of(behaviours: Mapping[str, Behaviour]) -> Split:
@@ -68,7 +70,8 @@ def changers(trial: Trial) -> list[str]:
 def is_hint(trial: Trial) -> bool:
     """An example that has an outcome, while the issue does not say which is right."""
     own = comparable(trial).values()
-    return trial.source == "example" and any(each.text for each in own) and all(e.as_wanted is None for e in own)
+    has_outcome = any(each.text and not _OPAQUE.fullmatch(each.text) for each in own) or bool(changers(trial))
+    return trial.source == "example" and has_outcome and all(each.as_wanted is None for each in own)
 
 
 def plain(behaviour: Behaviour, trial: Trial) -> str:

@@ -178,6 +178,7 @@ class Question:
     id: str
     text: str
     options: tuple[Option, ...]
+    test: str = ""  # the source of the test that it is about, which shows the set-up
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -221,7 +221,12 @@ class Tests:
         )
         row = outcomes.filled(row)
         shown = [each for each in everyones(row) if each.subject]
-        first = min(shown, key=lambda b: (not b.expected, b is row.base, b.line, b.subject), default=None)
+
+        def most_telling(each: Behaviour) -> tuple[bool, bool, bool, int, str]:
+            # One that crashes may not have got past the test's set-up.
+            return not each.expected, each is row.base, each.kind == "raises", each.line, each.subject
+
+        first = min(shown, key=most_telling, default=None)
         row = replace(row, input=first.subject, wanted=first.expected) if first else row
         if language and test.definition and test.case and not is_varied:
             row = replace(row, command=language.command_for(test.path, test.input.test, self.context.runs.suite))

@@ -154,7 +154,7 @@ class Body:
         return end, end, ("\n" if self.function.col_offset else "\n\n") + copy
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _bodies(text: str) -> dict[str, Body]:
     module = parse(text)
     if module is None:

@@ -95,7 +95,7 @@ def _parse(text: str) -> Module | None:
     return None if deep else module
 
 
-_parse_small = lru_cache(maxsize=12)(_parse)
+_parse_small = lru_cache(maxsize=32)(_parse)
 _parse_large = lru_cache(maxsize=1)(_parse)
 
 
@@ -222,6 +222,7 @@ def _piece_lines(piece: Piece) -> tuple[str, ...]:
     return tuple(line for line in lines if line.strip() not in ("", "pass"))
 
 
+@lru_cache(maxsize=256)
 def executable_lines(path: str, text: str) -> frozenset[int]:
     module = read(text)
     pending = [node for _, function in functions(module.tree.body) for node in function.body] if module else []

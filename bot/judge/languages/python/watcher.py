@@ -11,7 +11,7 @@ from importlib.resources import files
 from textwrap import indent
 
 from judge.languages.python.assertions import checks
-from judge.languages.python.sites import Body, body_of, check_in, compared, inside, is_assertion, subject_of
+from judge.languages.python.sites import Body, body_of, check_in, compared, inside, is_assertion, names_in, subject_of
 from judge.languages.python.syntax import children, first_line, is_comment, last_name, render
 from judge.languages.python.variations import variations as variations
 from judge.languages.trees import edited
@@ -141,7 +141,8 @@ def _telling(body: Body, site: int, statement: ast.stmt, subject: ast.expr, inpu
         lead = [each for each in feeding if body.span(each)[0] <= input.edit[0] < body.span(each)[1]]
     else:
         has_call = any(isinstance(part, ast.Call) and (part.args or part.keywords) for part in ast.walk(node))
-        lead = [] if has_call else feeding[:1]
+        about_it = [each for each in feeding if names_in(each) & names_in(node)]
+        lead = [] if has_call else (about_it or feeding)[:1]
     return [*lead, node]
 
 
