@@ -62,6 +62,11 @@ def test_a_changed_import_makes_old_calls_unsafe():
     assert rules(change("a.py", old, old.replace("json", "pickle"))) == [("B301", "high")]
 
 
+def test_a_new_import_does_not_make_an_old_risk_new():
+    old = "def read(html):\n    return eval(html)\n"
+    assert rules(change("a.py", old, f"import html\n{old}\nESCAPE = html.escape\n")) == []
+
+
 def test_style_follows_the_file():
     added = "def second(x):\n    return x\n"
     documented = BASE.replace(":\n", ":\n    'Doc.'\n")

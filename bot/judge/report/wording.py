@@ -153,6 +153,8 @@ def why_below(row: RankedScorecard, above: Sequence[RankedScorecard], verdict: V
     if not lower:
         return ""
     rival = lower[-1]
+    if rival.label == verdict.best and rival.standing is Standing.FAILING and row.standing is Standing.ELIGIBLE:
+        return f"Below {name(rival.label)} despite its score: that is the better bet, once it is repaired."
     causes = {
         "standing": "a test or check fails with it" if row.standing is Standing.FAILING else f"it is {row.standing}",
         "acceptance": "it meets fewer of your answers and acceptance tests",

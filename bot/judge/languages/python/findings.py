@@ -37,10 +37,13 @@ def _depth(node: ast.stmt) -> int:
     return deepest
 
 
-def _version(module: Module, changed: list[ast.stmt], lints: list[Lint]) -> _Version:
-    # A changed import gives old calls a new meaning.
+def _rebound(changed: list[ast.stmt]) -> set[str]:
+    """A changed import gives old calls a new meaning."""
     imports = (node for member in changed if not isinstance(member, Function) for node in ast.walk(member))
-    rebound = {(node.asname or node.name).replace("*", "") for node in imports if isinstance(node, ast.alias)}
+    return {(node.asname or node.name).replace("*", "") for node in imports if isinstance(node, ast.alias)}
+
+
+def _version(module: Module, changed: list[ast.stmt], rebound: set[str], lints: list[Lint]) -> _Version:
     lines, affected = list(module.older_lines or module.lines), set(changed)
     for node in module.members():
         if isinstance(node, Function) and node not in affected:
@@ -76,7 +79,9 @@ def _versions(change: FileChange) -> tuple[_Version, _Version] | None:
     if before is None or after is None:
         return None
     undocumented = list(_undocumented(before, after, change.before is None))
-    return _version(before, before.changed_from(after), []), _version(after, after.changed_from(before), undocumented)
+    removed, added = before.changed_from(after), after.changed_from(before)
+    rebound = _rebound(removed + added)  # the same on both sides, or an old risk would look new
+    return _version(before, removed, rebound, []), _version(after, added, rebound, undocumented)
 
 
 def _lint_for(path: str, before: list[Lint], after: list[Lint]) -> list[Lint]:
