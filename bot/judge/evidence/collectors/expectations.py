@@ -27,6 +27,7 @@ from judge.types.facts import Fact
 from judge.types.runs import Case, Outcome, Run
 
 _MOST_TO_EXPLAIN = 2000  # past this, tests are told apart by id alone
+_STANDS_IN = re.compile(r"mock|patch|stub|fake|spy|setattr", re.IGNORECASE)
 _Fate = Literal["alone", "rewritten", "removed", "adapted", "unloaded", "hidden", "weakened"]
 _CHANGES: dict[_Fate, str] = {
     "rewritten": "changes-expectation",
@@ -199,7 +200,16 @@ def _fate(revision: _Revision, case: Case, place: Located | None, result: Case |
     gone = lacks_name(result.message) and words_in(result.message) & candidate.withdrawn.names
     # The issue speaks of the very values that the lost assertions held.
     asked = {each for each in literals_in(lost_checks) if len(each) > 2} & revision.issue_values
-    return "adapted" if crashed or gone or asked else "weakened", frozenset()
+    has_new_setup = not configures and not lost_checks and _only_sets_up_anew(revision, old, new)
+    return "adapted" if crashed or gone or asked or has_new_setup else "weakened", frozenset()
+
+
+def _only_sets_up_anew(revision: _Revision, old: Definition | None, new: Sequence[Definition]) -> bool:
+    """A fix may need other inputs in an old test, as may a cheat. A person must say which, if a test shows the fix."""
+    words = frozenset[str]().union(*(each.words for each in new))
+    if old is None or not old.words <= words or any(map(_STANDS_IN.search, words - old.words)):
+        return False
+    return any(not passed(revision.on_base.by_id.get(id)) for id in revision.own.passing)
 
 
 def _does_not_load(revision: _Revision, was_running: bool) -> bool:
