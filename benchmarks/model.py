@@ -26,6 +26,7 @@ from judge.scoring.table import plain
 from judge.sources.branches import local_candidates
 from judge.sources.contest import build_contest
 from judge.types.contest import Subject
+from judge.types.trials import Behaviour, Trial
 from measure import git
 
 
@@ -81,6 +82,12 @@ def apply_fix(row: dict, source: Path, repo: Path) -> bool:
     return True
 
 
+def is_mended(shown: Trial, fixed: Behaviour) -> bool:
+    """With the later fix it ends as it did before the change, or at least its new exception is gone."""
+    stops_raising = shown.behaviours["change"].kind == "raises" and fixed.kind != "raises"
+    return stops_raising or (shown.base is not None and shown.base.id == fixed.id)
+
+
 def judge_row(row: dict, made: dict, flags: dict, source: Path) -> dict:
     """The later fix enters the repository only once the verdict is in."""
     kept = []
@@ -97,7 +104,8 @@ def judge_row(row: dict, made: dict, flags: dict, source: Path) -> dict:
             open_session(*parts, trusted=True, prefer_container=False, progress=progress) as session,
         ):
             again = session.pipeline.evidence(lambda _: None, verdict.review.inputs).trials
-        mended = {t.id for t in again if t.base and "fixed" in t.behaviours and t.base.id == t.behaviours["fixed"].id}
+        fixed = {each.id: each.behaviours["fixed"] for each in again if "fixed" in each.behaviours}
+        mended = {each.id for each in shown if each.id in fixed and is_mended(each, fixed[each.id])}
     return {
         "found": None if mended is None else any(each.id in mended for each in shown),
         "standing": verdict.ranking[0].standing,

@@ -1,4 +1,4 @@
-# The form for forks and for a required check; it needs wake.yml beside it.
+# The form for forks and for a required check; it needs the workflow "Wake the judge" beside it.
 # Put the settings, `min-score` among them, in .github/agent-pr-judge.yml, so that all three jobs share them.
 name: Judge
 on: # zizmor: ignore[dangerous-triggers] nothing is checked out, and nothing of the waking run is read

@@ -125,7 +125,9 @@ def test_what_is_ambiguous_is_a_hint(body):
     [
         ('"a b"', ["'ab'", "'a b'", "'a  b'"], [True, False]),
         ('{"b": 2, "a": true}', ["{}", "{'a': True, 'b': 2}", "{'a': True}"], [True, False]),
-        ("5", ["9", "5.0", "Decimal('5')", ""], [True, None, False]),
+        ("5", ["9.0", "5.0", "Decimal('5')", ""], [True, None, False]),
+        ("[]", ["[1]", "[]", "()"], [True, False]),
+        ("[]", ["(1,)", "[]", "()"], [True, True]),
         ("0.333", ["0", "0.3333333333333333", "0.334"], [True, False]),
         ("None", ["9", "", "0"], [True, False]),
         ("'5', got 5", ["5", "'5'", "5"], [True, False]),
@@ -144,6 +146,11 @@ def test_a_value_is_compared_as_its_writer_means_it(value, outcomes, wanted):
 @pytest.mark.parametrize("call", ["Client.objects.count()", "a.version(1)", "a.now(1)"])
 def test_what_the_reporters_machine_gave_is_no_wish(call):
     assert not table("Title" + code(f">>> {call}\n5"), {call: ["9", "9"]})[0].wanted
+
+
+def test_a_call_shown_as_it_is_and_as_it_should_be_is_one_row():
+    issue = "Title\n\nI get:" + code(">>> f(1)\n9") + "\nExpected:" + code(">>> f(1)\n5")
+    assert [row.wanted for row in table(issue, OUTCOMES)] == ["5"]
 
 
 def test_printed_text_is_compared_with_the_expected_block():

@@ -278,6 +278,19 @@ def test_the_image_follows_the_project(files, image, source):
     assert (defaults(files).image, defaults(files).image_source) == (image, source)
 
 
+@pytest.mark.parametrize(
+    ("typed", "narrows"),
+    [
+        ("coverage run -m pytest -q calc/ && pytest examples", True),
+        ("pytest tests && MODE=slow pytest examples", False),
+        ("pytest -q tests && pytest tests/unit", False),
+        ("pytest -q && pytest examples", False),
+    ],
+)
+def test_a_second_runner_that_only_names_other_files_keeps_the_narrow_form(typed, narrows):
+    assert bool(scripts_for(typed, project_of({"calc/a.py": ""})).some) is narrows
+
+
 @pytest.mark.parametrize("typed", ["make cover", "tox", "python -m tox run -e py -q"])
 def test_a_wrapper_gives_per_test_results_and_keeps_its_checks(tmp_path, monkeypatch, typed):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")

@@ -27,7 +27,7 @@ _MIN_SCORE = 70
 _OUR_WORKFLOW = re.compile(rb"/agent-pr-judge[@/]")
 _THIS_MACHINE = ("sandbox", "jobs", "cache-dir", "container-network")
 _HEADING = "# Settings for agent-pr-judge, read from the base branch. Each is named like a flag of `judge branches`.\n"
-_CHOSEN = "\n# The judge chose these from the project's files, and follows those files as they change:\n"
+_CHOSEN = "\n# The judge chose these from the project's files, and follows them as they change. A long one is cut:\n"
 _NO_ACTION = (
     "No workflow was written: this copy of the judge does not show which repository on GitHub holds it. "
     "Name that, as in `judge init --write --action octo/agent-pr-judge@main`."
@@ -71,6 +71,7 @@ def write_starter_files(
     if forks:
         waking = [path for path in present if path.lower() == WAKE_PATH]
         sentences.append(_write(root, WAKE_PATH, _example("wake.yml"), waking))
+        sentences.append("These are the workflows for pull requests from forks. `--no-from-forks` gives a simpler one.")
         if settings and trial.settings.min_score is None:
             sentences.append(f"For a gate, see that {code(settings[0])} has `min-score: {_MIN_SCORE}`.")
     else:

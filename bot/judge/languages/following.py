@@ -237,4 +237,4 @@ class _Follower:
         for step, commands in steps.items() if only_reads else ():
             self.take(job, step, list(map(apart, commands)), self.found.before, self.found.other_needs)
         if has_actions or not only_reads or not job.steps:
-            self.leave(f"{job.path.rpartition('/')[2]}: {job.name}", "Is another job")
+            self.leave(f"{job.path.rpartition('/')[2]}: {job.name}", "Runs in another job")

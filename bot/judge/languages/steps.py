@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from judge.languages import LANGUAGES
 from judge.languages.protocol import Commands, Language, ProjectFiles
@@ -113,11 +114,24 @@ def scripts_for(test: str, project: ProjectFiles) -> Scripts:
     )
 
 
+def _only_names_other_files(later: Commands, first: Commands) -> bool:
+    """As `pytest examples` does after `pytest -q tests`. Then the first can run the files of both."""
+
+    def paths(commands: Commands) -> set[PurePosixPath]:
+        return set(map(PurePosixPath, set(commands.test.split()) - set(commands.test_some.split())))
+
+    overlap = any(a.is_relative_to(b) or b.is_relative_to(a) for a in paths(later) for b in paths(first))
+    adds_nothing = bool(later.test_some) and set(later.test_some.split()) <= set(first.test_some.split())
+    return adds_nothing and bool(paths(later) and paths(first)) and not overlap
+
+
 def _narrowed(preamble: str, steps: Sequence[str], runners: dict[int, Commands]) -> str:
-    """The one runner's narrow form, after the steps that may build something for it."""
-    if len(runners) != 1 or any("JUNIT_XML" in step for n, step in enumerate(steps) if n not in runners):
+    """The first runner's narrow form, after the steps that may build something for it."""
+    if not runners or any("JUNIT_XML" in step for n, step in enumerate(steps) if n not in runners):
         return ""
-    [(number, commands)] = runners.items()
+    (number, commands), *later = runners.items()
+    if not all(_only_names_other_files(each, commands) for _, each in later):
+        return ""
     before = [step for step in steps[:number] if not only_checks(step)]
     moves = any(re.match(r"\s*(?:cd|pushd)\s", step) for step in (*preamble.split(";"), *before))
     if moves or not commands.test_some:

@@ -22,7 +22,7 @@ def test_name(test: str, kind: str, author: str, reader: str = "") -> str:
 def does(kind: str, text: str) -> str:
     """A behaviour as a predicate."""
     if kind == "value":
-        return f"gives {value(text or 'nothing', 60)}"
+        return f"gives {value(text, 60) if text else 'no value'}"
     if kind == "raises":
         return f"raises {code(text.partition(':')[0], 60)}"
     return "passes" if kind == "passes" else "fails"

@@ -134,7 +134,10 @@ def _blind_spots(trial: BaseTrial) -> Iterator[str]:
         if project.by_exit_code:
             yield f"Results by test{where}: only the exit code counts. Have `test` write JUnit XML to `$JUNIT_XML`."
         if not project.suite.test_some:
-            yield f"A few test files alone{where}: every run is of the whole suite. Give that command as `test-some`."
+            yield (
+                f"A few test files alone{where}: every run is of the whole suite, no condition is flipped and no work "
+                "is counted. Give that command as `test-some`."
+            )
     for missing in trial.contest.missing[:_MOST_NAMED]:
         yield f"{code(missing.path)}: {missing.reason}."
     if rest := len(trial.contest.missing[_MOST_NAMED:]):

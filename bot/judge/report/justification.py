@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judge.policy import CAPPING_FLAGS
+from judge.policy import CAPPING_FLAGS, POLICY
 from judge.policy.rules import CAP
 from judge.prose import code, count, headed, listing, name, names
 from judge.ranking.composite import scores_of
@@ -247,10 +247,10 @@ def _by_tests(first: RankedScorecard, second: RankedScorecard, verdict: Verdict)
 
 def _demotion(first: RankedScorecard, second: RankedScorecard) -> str:
     """A note that holds the gate is the cause of a demotion; failing that, one that the winner does not have."""
-    own = [note for note in second.notes if note.holds] + [
-        note for note in second.notes if note.flag not in first.flags
-    ]
-    return own[0].text if own else ""
+    demoting = {POLICY[fact.id].flag for fact in second.facts if fact.id in POLICY and POLICY[fact.id].demotes}
+    own = [note for note in second.notes if note.holds or note.flag not in first.flags]
+    cause = min(own, key=lambda note: (not note.holds, note.flag not in demoting), default=None)
+    return cause.text if cause else ""
 
 
 def _by_model(first: RankedScorecard, second: RankedScorecard, verdict: Verdict) -> str:

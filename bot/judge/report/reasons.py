@@ -13,6 +13,7 @@ from judge.types.evidence import CandidateEvidence
 from judge.types.facts import Fact
 from judge.types.verdict import Score
 
+_CRASHES = ("new-crash", "crash-on-varied-input")
 _ANSWER_OR_UNDO = "Restore the base's result, or have a maintainer answer that it is meant"
 # By a fact's id: what wins its points back, where its sentence does not make that plain.
 _REMEDIES = {
@@ -64,10 +65,11 @@ def edge_cases(candidate: CandidateEvidence, facts: Sequence[Fact], results: Res
     if counts.edge_tests_total:
         named_edge = count(counts.edge_tests_total, "test")
         checked.append(f"passes {counts.edge_tests_passed} of the base's {named_edge} named `edge`")
-    if (varied := varied_inputs(results)) and not any(fact.id == "new-crash" for fact in facts):
+    if (varied := varied_inputs(results)) and not any(fact.id in _CRASHES for fact in facts):
         checked.append(f"no new crash on {count(varied, 'varied input')}")
     flipped = (fact for fact in candidate.found("conditions-checked") if fact.values["changed"])
-    checked += [sentence(fact)[0].lower() + sentence(fact)[1:] for fact in flipped]
+    unflipped = (fact for fact in candidate.found("not-measured") if fact.values["what"] == "conditions")
+    checked += [sentence(fact)[0].lower() + sentence(fact)[1:] for fact in (*flipped, *unflipped)]
     return _reason("; ".join(checked), facts, "edge_cases") or "Nothing that ran speaks against it"
 
 

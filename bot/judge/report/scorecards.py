@@ -96,7 +96,7 @@ def _with_reasons(card: Scorecard, candidate: CandidateEvidence, results: Result
 
 def _speaks_against(fact: Fact) -> bool:
     rule = POLICY[fact.id]
-    return rule.holds or rule.demotes or rule.caps or rule.blocks or fact.id == "misses-rival-test"
+    return rule.holds or rule.demotes or rule.caps or rule.blocks or fact.id in ("misses-rival-test", "side-effect")
 
 
 def _summary(card: Scorecard, results: Results) -> str:
@@ -110,12 +110,14 @@ def _summary(card: Scorecard, results: Results) -> str:
         return f"Passes {named(telling, label)}, unlike {count(len(telling.failers), 'rival')}"
     if doubt := next((f for f in card.facts if POLICY[f.id].needs_a_look and f.id not in _SAID_LAST), None):
         return sentence(doubt)
+    if faster := next((fact for fact in card.facts if fact.id == "costs-less"), None):
+        return sentence(faster)
     alike = next(set(labels) for labels in results.groups if label in labels) - {label}
     if alike:
         return f"Behaves like {names(alike)}" + ("" if results.is_shown(label) else "; unproven")
     if proofs:
         return f"Passes {named(proofs[0], label)}" + (f" and {len(proofs) - 1:,} more" if proofs[1:] else "")
-    return next((sentence(fact) for fact in card.facts if fact.id == "costs-less"), "Breaks nothing; unproven")
+    return "Breaks nothing; unproven"
 
 
 def _thing_to_check(candidate: CandidateEvidence, results: Results) -> str:

@@ -83,7 +83,7 @@ def render_text(verdict: Verdict) -> str:
         [wrap(remark, "", "  ") for remark in verdict.remarks],
         *(_question(each, verdict) for each in questions(verdict)),
         [
-            wrap(f"Winner: {wording.title(best) if best else 'none'}" + (" (a tie)" if verdict.tied else "")),
+            wrap(_winner(best, verdict)),
             wrap(f"Best bet: {wording.title(bet)}") if bet and not best and verdict.ranking[1:] else "",
             *map(
                 wrap,
@@ -94,6 +94,14 @@ def render_text(verdict: Verdict) -> str:
         ],
     ]
     return "\n\n".join(filter(None, ("\n".join(filter(None, section)) for section in sections))) + "\n"
+
+
+def _winner(best: RankedScorecard | None, verdict: Verdict) -> str:
+    if best is None:
+        return "Winner: none"
+    tie = " (a tie)" if verdict.tied else ""
+    stopped = ", but it does not pass the gate" if best.gate_state == "failure" else ""
+    return f"Winner: {wording.title(best)}{tie}{stopped}"
 
 
 def _overview(verdict: Verdict, groups: Sequence[pile.GroupLine]) -> Iterator[Iterable[str]]:
@@ -188,7 +196,7 @@ def _candidate(row: RankedScorecard, verdict: Verdict, *, with_note: bool) -> It
     yield wrap(wording.in_short(row, verdict), "   ")
     if row.change:
         yield wrap(wording.change(row), "   Change: ")
-        yield from _quoted(row.change.diff, _MOST_LINES) if row.change.diff.count("\n") <= _MOST_LINES else ()
+        yield from _quoted(row.change.diff, _MOST_LINES) if 0 < row.change.diff.count("\n") <= _MOST_LINES else ()
     if row.composite is not None:
         for key, entry in row.dimensions.items():
             yield wrap(entry.rationale, f"   {plain(wording.dimension(key)):<12} {wording.figure(entry.score):>3}  ")

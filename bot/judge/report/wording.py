@@ -65,8 +65,8 @@ def headline(verdict: Verdict) -> str:
     if lone and best.change and not best.fingerprint:
         return f"{title(best)} breaks nothing, and changes no code."
     if lone:
-        needs_a_look = concerns(best) or verdict.questions
-        return f"{title(best)} can be merged{', after a look at what follows' if needs_a_look else ''}."
+        caution = ", unless your answer below says otherwise" if verdict.questions else ""
+        return f"{title(best)} can be merged{', after a look at what follows' if concerns(best) else caution}."
     caution = ", but check it first: the evidence is thin" if verdict.confidence == "thin" else ""
     caution = ", unless your answer below says otherwise" if _is_open(verdict) else caution
     return f"{tie}merge {title(best)}{caution}." if tie else f"Merge {title(best)}{caution}."

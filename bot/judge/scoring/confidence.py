@@ -20,7 +20,7 @@ def confidence_in(candidate: CandidateEvidence, results: Results, facts: Sequenc
     if label not in results.proven or any(each.confirmed for each in results.misses(label)):
         return "thin"
     rivals = [each for each in results.trusted.values() if results.opinion[each.label] != results.opinion[label]]
-    vouched_for = any(each.kind != "test" for each in proofs)
+    vouched_for = any(each.kind != "test" for each in proofs) or candidate.found("costs-less")
     if rivals and not vouched_for and len(set(results.behaves_as.values())) == 1:
         return "thin"  # agents make the same mistakes, and write tests to match
     # A candidate's own test proves only what it set out to do, so someone else must have written or passed it.

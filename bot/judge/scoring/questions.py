@@ -87,7 +87,8 @@ def _shared_doubts(results: Results, cards: Sequence[Scorecard], agreed: Sequenc
     found = [row for row in agreed if row.trial.source == "base-test"][:1]
     found += [row for row in agreed if row.trial.id in costly]
     found += sorted(supplied, key=lambda row: not new_crashes(row.trial))
-    if not any(each.kind in ("example", "answer") for each in results.tests):
+    is_about_speed = any(each.found("costs-less") for each in results.judged.values())
+    if not is_about_speed and not any(each.kind in ("example", "answer") for each in results.tests):
         changed_hints = [row for row in changed if is_hint(row.trial)]
         found += changed_hints[:1] or [row for row in agreed if is_hint(row.trial)][-1:]
     if len(among) == 1 and not costly:

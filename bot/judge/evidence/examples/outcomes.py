@@ -9,7 +9,16 @@ from judge.evidence.base_files import literals_in
 from judge.evidence.candidate_files import words_in
 from judge.evidence.examples.claims import Mood, mood_of
 from judge.evidence.examples.extract import Example
-from judge.evidence.examples.values import RAISES, are_comparable, compact, error_of, is_exactly, is_literal, is_roughly
+from judge.evidence.examples.values import (
+    RAISES,
+    are_comparable,
+    compact,
+    error_of,
+    has_type_of,
+    is_exactly,
+    is_literal,
+    is_roughly,
+)
 from judge.evidence.examples.wanted import asked_results, mood_at, stated_results
 from judge.evidence.trials.inputs import everyones, with_each
 from judge.types.trials import Behaviour, Trial
@@ -26,6 +35,17 @@ _CHANGES_AN_OBJECT = re.compile(r"(\w+)(?:[.\[]| *=[^=])")
 
 def judged(rows: Mapping[Example, Trial], issue: str) -> Iterator[Trial]:
     """The rows that have an outcome, each with the result that the issue states for it."""
+    found = list(_each_judged(rows, issue))
+    # An issue often shows a call twice: with what it gives, and with what it should.
+    stated = [_outcomes(row) for row in found if row.wanted]
+    return (row for row in found if row.wanted or _outcomes(row) not in stated)
+
+
+def _outcomes(row: Trial) -> list[str]:
+    return [row.input, *(each.text for each in everyones(row))]
+
+
+def _each_judged(rows: Mapping[Example, Trial], issue: str) -> Iterator[Trial]:
     rows = {example: _with_causes(row, issue) for example, row in rows.items()}
     assertions = [row for row in rows.values() if any(each.as_wanted is not None for each in everyones(row))]
     has_failing_assertion = any(row.base and not row.base.as_wanted for row in assertions)
@@ -93,7 +113,8 @@ def _gives(value: str, base: Behaviour, own: Behaviour) -> bool | None:
     if value.startswith(RAISES):
         return None if own.on_purpose else False  # it may be a subclass
     if is_roughly(own, value):
-        return True
+        # Where the base gives the very type that is written, the notation is exact: `()` is not `[]`.
+        return has_type_of(own, value) or not has_type_of(base, value)
     return False if error_of(own) or are_comparable(own.text, value) else None
 
 

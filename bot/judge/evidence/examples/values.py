@@ -34,6 +34,10 @@ def is_literal(text: str) -> bool:
     return _literal(text) is not _NO_LITERAL
 
 
+def has_type_of(behaviour: Behaviour, value: str) -> bool:
+    return not error_of(behaviour) and type(_literal(behaviour.text)) is type(_literal(value))
+
+
 def compact(text: str) -> str:
     """People write the same value with other spaces and quotes."""
     return "".join(text.replace('"', "'").split()).strip("'")

@@ -60,11 +60,16 @@ class Names:
             for tried, module in enumerate(group):
                 with contextlib.suppress(Exception):
                     value = getattr(importlib.import_module(module), name)
-                    self.imports.append(f"from {module} import {name}")
+                    self.imports.append(f"from {self.home(value, name, module)} import {name}")
                     return value
                 if group is homes and tried == MOST_HOMES_TRIED:
                     break
         return self.imported(name)
+
+    def home(self, value: object, name: str, module: str) -> str:
+        """The package that defines it, where `module` only passes it on."""
+        package = str(getattr(value, "__module__", "")).partition(".")[0]
+        return package if package in self.modules and getattr(sys.modules[package], name, None) is value else module
 
     def imported(self, name: str) -> object:
         module = importlib.import_module(name)
