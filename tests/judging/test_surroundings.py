@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from tests.languages.toolchains import require
-from tests.support.durations import BASE, CODE, FIX, contest, judge, rows, source
+from tests.support.durations import BASE, CODE, FIX, SUITE, TESTS, TWO_PARTS, contest, judge, rows, source
 
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 9\n"
 
@@ -97,3 +97,9 @@ def test_content_that_cannot_be_had_is_named_and_a_change_to_it_waits(repo):
     warnings = " ".join(verdict.warnings)
     assert "without `big.bin`: its content is in Git LFS" in warnings
     assert "without `private`: `.gitmodules` gives no address" in warnings
+
+
+def test_a_command_for_a_few_files_that_runs_nothing_gives_way_to_the_whole_suite(repo):
+    rivals = {"tested": {CODE: source(FIX), SUITE: TESTS + TWO_PARTS}}
+    (row,) = contest(repo, rivals, "--test-some", "pytest --no-such-option $JUDGE_TEST_FILES").ranking
+    assert row.composite >= 90 and "unproven" not in row.flags

@@ -377,3 +377,9 @@ def test_poetry_without_a_package(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     cases = run(PYTHON, tmp_path, files, scripts_for("poetry run pytest", project_of(files)).whole)
     assert outcomes(cases) == {"test_a::test_a": "passed"}
+
+
+def test_coverage_is_turned_off_only_where_it_is_on():
+    project = project_of({"pytest.ini": "[pytest]\naddopts = --cov=calc\n"})
+    assert "--no-cov" in scripts_for("pytest", project).some
+    assert "--no-cov" not in scripts_for("pytest -o addopts=", project).some

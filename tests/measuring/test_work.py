@@ -104,3 +104,10 @@ def test_collections_grow_before_text_and_text_before_counts():
 def test_only_the_sizes_in_an_example_are_made_smaller(capsys):
     Example(["n = 10**5", "print(n, len(range(50_000)), max(2024, 1))", "assert n > 1000"], ()).prepared(100)()
     assert capsys.readouterr().out == "100 50 2024\n"
+
+
+def test_a_grown_list_holds_no_object_twice():
+    class Token:
+        pass
+
+    assert len(set(map(id, grown([Token(), Token()], 20, Style.TILED)))) == 20

@@ -13,7 +13,7 @@ from judge.evidence.collectors.acceptance import superseded_tests
 from judge.evidence.context import Collector, Context, Scope, Wishes
 from judge.evidence.own_tests import own_run
 from judge.evidence.recording import recorded_baseline
-from judge.evidence.runs import NotYet, Runs
+from judge.evidence.runs import CannotNarrow, NotYet, Runs
 from judge.types.contest import Contest
 from judge.types.evidence import Observation
 from judge.types.facts import Fact
@@ -64,7 +64,17 @@ class Planner:
         """For a command of the user's own that turns out to need the project's dependencies."""
         return replace(self, suite=replace(self.suite, setup=self.suite.spare_setup, spare_setup="", chosen=True))
 
+    @cached_property
+    def _with_whole_runs(self) -> "Planner":
+        return replace(self, suite=replace(self.suite, test_some=""))
+
     def plan(self, done: Mapping[str, Run], wishes: Wishes) -> Plan:
+        try:
+            return self._plan(done, wishes)
+        except CannotNarrow:
+            return self._with_whole_runs.plan(done, wishes)
+
+    def _plan(self, done: Mapping[str, Run], wishes: Wishes) -> Plan:
         touched = sorted({path for candidate in self.candidates for path in candidate.base_test_files})
         runs = Runs(self.suite, done, tuple(touched))
         judged = tuple(each for each in self.candidates if self.only is None or each.label in self.only)

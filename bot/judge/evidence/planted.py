@@ -7,6 +7,7 @@ from itertools import chain
 
 from judge.evidence.cases import failed, passed
 from judge.evidence.context import Context
+from judge.evidence.runs import CannotNarrow
 from judge.languages import language_of
 from judge.types.contest import Blob
 from judge.types.runs import Case, Overlay, Run, digest, written
@@ -53,6 +54,8 @@ class PlantedTest:
         """Whether it fails on the base and keeps no test from running, as it would under `pytest -x` or a linter."""
         runs, files = self.context.runs, [self.path, *files]
         run = runs.need(runs.some({}, self.over({}), files, about="a planted test on the base", trusted=True))
+        if run.cases is None and runs.suite.test_some and runs.need(runs.on_base([self.path])).cases is None:
+            raise CannotNarrow
         return failed(self.case(run)) and self.all_ran(run, files)
 
 

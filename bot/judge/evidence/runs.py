@@ -11,6 +11,10 @@ class NotYet(Exception):
     """A run is missing that the collector cannot go on without."""
 
 
+class CannotNarrow(Exception):
+    """The command for a few files runs no test, even on the base."""
+
+
 class How(TypedDict, total=False):
     about: str
     traced: tuple[str, ...]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
+from contextlib import suppress
+from copy import copy
 from itertools import islice
 from typing import Any, Sequence
 
@@ -57,4 +59,12 @@ def grown(value: Any, size: int, style: Style) -> Any:
     if kind is dict:
         return scale(value, Shape.GRAPH if shape_of([value]) is Shape.GRAPH else Shape.MAPPING, factor, style)
     items = list(value)
-    return kind(scale(items, Shape.NUMBERS if all(map(is_number, items)) else Shape.ITEMS, factor, style))
+    more = scale(items, Shape.NUMBERS if all(map(is_number, items)) else Shape.ITEMS, factor, style)
+    return kind(map(_its_own, more))
+
+
+def _its_own(item: Any) -> Any:
+    """An object that stood in a list many times would have every change made to it that often."""
+    with suppress(Exception):
+        return item if type(item) in (int, *_SCALARS) else copy(item)
+    return item

@@ -52,7 +52,8 @@ def _pytest(call: Call, project: ProjectFiles) -> Commands:
     options = None if call.moves or "--pyargs" in arguments else call.options(_SWITCHES, valued)
     narrowed = [word for word in options or () if word not in _STOPS_EARLY]
     # A few files cannot reach a floor that is meant for all of them.
-    if re.search(r"^[^#\n]*--cov\b", "\n".join([*narrowed, pytest_settings(project)]), re.MULTILINE):
+    settings = "" if any("addopts=" in word for word in narrowed) else pytest_settings(project)
+    if re.search(r"^[^#\n]*--cov\b", "\n".join([*narrowed, settings]), re.MULTILINE):
         narrowed.append("--no-cov")
     return Commands(
         test=call.script([*arguments[:end], *_REPORT, *arguments[end:]]),
