@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from judge.llm.choosing import as_shown, choose, is_broken, looks_inside
+from judge.llm.choosing import as_shown, choose, finding, is_broken, looks_inside
 from judge.llm.replies import MAX_BLOCK, Written, read_reply
 from tests.support.tables import raises, row
 
@@ -41,6 +41,13 @@ def test_what_divides_the_leaders_is_first_and_is_asked_once():
     others, leaders = seen("f(2)", "2", a="2", b="2", c="3"), seen("f(3)", raises("KeyError"), a="3", b="4", c="4")
     again = seen("f(4)", "4", a="5", b="6", c="6")
     assert chosen(shared, others, again, leaders, leaders="ab", among="abc") == ["f(4)", "f(2)", "f(1)"]
+
+
+def test_the_model_orders_only_what_divides_the_leaders():
+    crash, value = seen("f(1)", "1", a="1", b=raises("KeyError"), c="1"), seen("f(2)", "2", a="3", b="2", c="2")
+    shared = seen("f(3)", "3", a="4", b="4", c="4")
+    found = choose([crash, value, shared], "ab", "abc", [finding(shared), finding(value)])
+    assert [each.code for each in found] == ["f(2)", "f(1)", "f(3)"]
 
 
 @pytest.mark.parametrize(
@@ -86,6 +93,7 @@ def test_a_row_is_shown_by_its_statements(name, code, shown):
         ("1. This:\n   ~~~~\n   f(\n   ~~~~\n```sh\nls\n```\n```python\ncut(", Written(("f(\n",))),
         ("````python\nf('''\n```\n''')\n````", Written(("f('\\n```\\n')\n",))),
         ("**Asked for:** 2, 5 and 7 (but not 3)", Written((), frozenset({2, 5, 7}))),
+        ("Asked for: none\nMost telling: 6, 2", Written(most_telling=(6, 2))),
         ("Asked for: none, though 2 is close", Written()),
         ("```\nf(1)\n```\n" * 50, Written(("f(1)\n",) * 12)),
         (f"```\n{'x' * MAX_BLOCK}\n```", None),

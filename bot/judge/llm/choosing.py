@@ -63,14 +63,21 @@ def finding(row: Trial) -> tuple[object, ...]:
     return tuple((each.kind, each.text) for each in everyones(row))
 
 
-def choose(rows: Sequence[Trial], leaders: Collection[str], among: Collection[str]) -> list[Trial]:
-    """The shortest input for each finding. What divides the leaders is first; equals stay in the model's order."""
+def choose(
+    rows: Sequence[Trial], leaders: Collection[str], among: Collection[str], most_telling: Sequence[object] = ()
+) -> list[Trial]:
+    """The shortest input for each finding. What divides the leaders is first, led by the findings `most_telling`."""
     findings: dict[object, list[Trial]] = {}
     for row in rows:
         if differs(row, among):
             findings.setdefault(finding(row), []).append(row)
     shortest = [min(alike, key=lambda row: len(row.code)) for alike in findings.values()]
-    shortest.sort(key=lambda row: (not divides(row, leaders), not divides(row, among), _change(row, among)))
+
+    def order(row: Trial) -> tuple[bool, int, bool, _Change]:
+        place = most_telling.index(finding(row)) if finding(row) in most_telling else len(most_telling)
+        return not divides(row, leaders), place, not divides(row, among), _change(row, among)
+
+    shortest.sort(key=order)
     # A second input that divides the rivals in the same way would decide nothing more.
     first_of_its_kind: dict[object, Trial] = {}
     for row in shortest:

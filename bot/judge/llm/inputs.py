@@ -41,6 +41,7 @@ class Inquiry:
     among: Collection[str]  # the candidates whose outcomes matter
     snippets: list[Snippet] = field(default_factory=list)
     _asked_for: set[object] = field(default_factory=set)  # findings
+    _most_telling: list[object] = field(default_factory=list)
     _documented: dict[str, bool] = field(default_factory=dict)
 
     def first_round(self) -> None:
@@ -60,8 +61,11 @@ class Inquiry:
         if working:
             ordered = [*different, *(row for row in working if row not in different)]
             results = "\n\n".join(self._result(number, row) for number, row in enumerate(ordered, 1))
-            numbers = self._ask(self.leaders[0], prompts.SECOND_ROUND, results).asked_for
-            self._asked_for = {choosing.finding(row) for number, row in enumerate(different, 1) if number in numbers}
+            request = prompts.SECOND_ROUND + (prompts.WITH_RIVALS if self.leaders[1:] else "")
+            written = self._ask(self.leaders[0], request, results)
+            findings = dict(enumerate(map(choosing.finding, different), 1))
+            self._asked_for = {findings[number] for number in written.asked_for if number in findings}
+            self._most_telling = [findings[number] for number in written.most_telling if number in findings]
 
     def chosen(self, rows: Sequence[Trial]) -> list[Trial]:
         """Where rivals differ, they cannot all do what the issue asks."""
@@ -70,7 +74,8 @@ class Inquiry:
             for row in self._fair(rows)
             if choosing.divides(row, self.among) or choosing.finding(row) not in self._asked_for
         ]
-        return choosing.choose(unasked, [each.candidate.label for each in self.leaders], self.among)
+        leaders = [each.candidate.label for each in self.leaders]
+        return choosing.choose(unasked, leaders, self.among, self._most_telling)
 
     def _ask(self, patch: Material, request: str, outcomes: str = "") -> Written:
         rivals = sorted((each for each in self.leaders if each is not patch), key=lambda each: each.source_diff)

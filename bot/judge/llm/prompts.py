@@ -51,6 +51,11 @@ SECOND_ROUND = (
     "numbers of the differences in which every patch does just what the issue asks. Then write blocks with the "
     "shortest input that still gives each other difference, and with new inputs that the results suggest."
 )
+# Rivals differ in dozens of ways, and nothing in the values says which of them a user would mind.
+WITH_RIVALS = (
+    " Also write one line such as `Most telling: 6, 2, 9`, with the three differences between the patches that the "
+    "project's users would mind most, the weightiest first."
+)
 
 
 def _block(title: str, text: str, limit: int) -> str:

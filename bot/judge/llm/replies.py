@@ -12,25 +12,31 @@ from judge.llm.prompts import MAX_INPUTS
 MAX_BLOCK = 12_000  # characters
 _BLOCK = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*(\w*)[^\n]*\n(.*?)(?:(^[ \t]*\1)|\Z)", re.MULTILINE | re.DOTALL)
 _CODE = re.compile(r"|py|python3?|[cm]?[jt]sx?|javascript|typescript", re.IGNORECASE)
-_ASKED_FOR = re.compile(r"asked for\W{0,4}:(.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Written:
     blocks: tuple[str, ...] = ()
     asked_for: frozenset[int] = frozenset()  # the numbers of the differences that it says the issue asks for
+    most_telling: tuple[int, ...] = ()  # of those between rivals, the weightiest first
 
 
 def read_reply(text: str, language: str) -> Written | None:
-    """None if it has neither."""
+    """None if it has neither code nor a line of numbers."""
     text = text.replace("\r\n", "\n")
     fenced = [code for _, kind, code, end in _BLOCK.findall(text) if end and _CODE.fullmatch(kind)]
     fitting = [code for code in fenced if len(code) <= MAX_BLOCK][:MAX_INPUTS]
     blocks = tuple(filter(str.strip, (_without_comments(dedent(code), language) for code in fitting)))
-    line = _ASKED_FOR.search(_BLOCK.sub("", text))
-    numbers = re.match(r"(?:[\s,*`#]|and|[0-9])*", line[1]) if line else None
-    asked_for = frozenset(map(int, re.findall(r"[0-9]{1,4}", numbers[0] if numbers else "")))
-    return Written(blocks, asked_for) if blocks or line else None
+    prose = _BLOCK.sub("", text)
+    asked_for, most_telling = _numbers_after("asked for", prose), _numbers_after("most telling", prose)
+    if not blocks and asked_for is None and most_telling is None:
+        return None
+    return Written(blocks, frozenset(asked_for or ()), most_telling or ())
+
+
+def _numbers_after(label: str, prose: str) -> tuple[int, ...] | None:
+    line = re.search(rf"{label}\W{{0,4}}:((?:[ \t,*`#]|and|[0-9])*)", prose, re.IGNORECASE)
+    return tuple(map(int, re.findall(r"[0-9]{1,4}", line[1]))) if line else None
 
 
 def _without_comments(code: str, language: str) -> str:

@@ -38,7 +38,8 @@ def outcome(behaviour: Behaviour, trial: Trial, limit: int = _CELL) -> str:
         where = f" at {code(behaviour.place)}" if behaviour.place and is_new else ""
         return f"raises {code(behaviour.text if limit > _CELL else behaviour.text.partition(':')[0], limit)}{where}"
     if behaviour.kind == "value":
-        gives = value(behaviour.text, limit) if behaviour.text else "no value"
+        others_raise = not trial.wanted and any(each.kind == "raises" for each in trial.behaviours.values())
+        gives = value(behaviour.text, limit) if behaviour.text else "no error" if others_raise else "no value"
         elsewhere = f"elsewhere in the test, {code(behaviour.subject, limit)} gives "
         return elsewhere + gives if is_elsewhere(behaviour, trial) else gives
     if is_elsewhere(behaviour, trial):

@@ -113,4 +113,5 @@ def questions(results: Results, cards: Sequence[Scorecard]) -> list[Asked]:
             chosen[row.trial.id] = row
     agreed = [row for row in open_rows if len(row.sides) == 1]
     chosen |= {row.trial.id: row for row in _shared_doubts(results, cards, agreed)}
-    return list(chosen.values())[:MAX_QUESTIONS]
+    # A model's inputs are cut down to a few before they get here, and are shown only as questions.
+    return [row for at, row in enumerate(chosen.values()) if at < MAX_QUESTIONS or row.trial.source == "model"]
