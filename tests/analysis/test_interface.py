@@ -149,3 +149,10 @@ GO = {"a.go": PACKAGE, "internal/b/b.go": PACKAGE, "cmd/c.go": PACKAGE.replace("
 )
 def test_go_exports(edits, expected):
     assert breaks(GO, edits) == expected
+
+
+def test_a_reference_written_entry_by_entry_says_what_is_public():
+    reference = "".join(f".. function:: f{n}()\n" for n in range(50)) + ".. function:: clamp(x)\n"
+    edits = {"src/pkg/core.py": CORE.replace(DOUBLE, "").replace("low", "floor")}
+    assert breaks(PYTHON | {"docs/api.rst": reference}, edits) == ["pkg.core.clamp low removed"]
+    assert len(breaks(PYTHON | {"docs/api.rst": f"{reference}.. automodule:: pkg.core\n"}, edits)) == 2

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from judge.evidence.examples import extract, javascript
 from judge.evidence.examples.outcomes import judged
 from judge.evidence.statements import python
+from judge.evidence.trials.inputs import calls_in
 from judge.scoring.table import problem_of
 from judge.types.trials import Behaviour, Trial
 
@@ -27,7 +28,7 @@ def table(issue, outcomes, reader=extract):
             for each in outcomes.get(step.code, [""] * count)
         ]
         fields = {"input": step.code, "wanted": step.wanted, "base": seen[0], "behaviours": dict(enumerate(seen[1:]))}
-        rows[example] = Trial(id=str(len(rows)), source="example", **fields)
+        rows[example] = Trial(id=str(len(rows)), source="example", calls=calls_in(step.code), **fields)
     return list(judged(rows, issue))
 
 
@@ -171,6 +172,15 @@ def test_javascript_states_results_too(body):
 
 
 REFUSES = raises("ValueError: bad unit", on_purpose=True)
+
+
+@pytest.mark.parametrize(
+    ("body", "wanted"),
+    [(CALL, None), (CALL + "It raises an AssertionError.", False), (code("def f(n):\n    assert g(n)\nf(1)"), False)],
+)
+def test_an_assertion_inside_the_project_is_no_check_of_the_issues(body, wanted):
+    failure = raises("AssertionError: not installed", on_purpose=True, place="")
+    assert verdicts(table(f"Title\n\n{body}", {"f(1)": [failure, failure]})[-1]) == [wanted]
 
 
 @pytest.mark.parametrize(

@@ -222,3 +222,10 @@ def test_javascript_has_examples_values_and_a_search(repo):
     option = next(each for each in question.options if "exact" in each.candidates)
     answered = judge(repo, "--answer", f"{question.id}={option.id}", *rivals, test="", issue=issue, search=4)
     assert answered.recommended == "exact" and "+test('odd'" in answered.spare_tests.patch
+
+
+def test_an_old_raise_is_meant_only_where_its_guard_is_rewritten(repo):
+    old = "def show(cents):\n    least = 0\n    if cents < least:\n        raise ValueError(cents)\n    return '2.00'\n"
+    rivals = {"guard": {"money.py": old.replace("<", "<=")}, "afar": {"money.py": old.replace("= 0", "= 1")}}
+    found = rows(contest(repo, rivals, base=BASE | {"money.py": old}, search=4))
+    assert "new-crash" in ids(found["afar"]) - ids(found["guard"])

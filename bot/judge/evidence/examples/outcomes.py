@@ -58,7 +58,7 @@ def _each_judged(rows: Mapping[Example, Trial], issue: str) -> Iterator[Trial]:
             row = _as_hint(row) if row.base and row.base.as_wanted and describes_fault else row
         elif row.base and example in stated and _can_bind(stated[example], row.base, issue):
             row = with_each(replace(row, wanted=stated[example]), partial(_against, stated[example], row.base))
-        elif row.base and _is_reported(row.base, issue) and not _is_meant(row.base, example, asked, issue):
+        elif row.base and _is_reported(row, row.base, issue) and not _is_meant(row.base, example, asked, issue):
             row = with_each(row, partial(_against_error, row.base))
         elif _MENTION.fullmatch(row.input) and row.base and error_of(row.base) and not row.base.place:
             continue
@@ -75,7 +75,7 @@ def _as_hint(row: Trial) -> Trial:
 def _with_causes(row: Trial, issue: str) -> Trial:
     """Marks an error of the base's as the example's own, if the sandbox causes it or the project is never reached."""
     base = row.base
-    if base is None or not error_of(base) or _is_reported(base, issue):
+    if base is None or not error_of(base) or _is_reported(row, base, issue):
         return row
     if _LACKS_SOMETHING.match(base.text):
         return with_each(row, lambda each: _unrunnable(each) if error_of(each) == error_of(base) else each)
@@ -118,18 +118,25 @@ def _gives(value: str, base: Behaviour, own: Behaviour) -> bool | None:
     return False if error_of(own) or are_comparable(own.text, value) else None
 
 
-def _is_reported(base: Behaviour, issue: str) -> bool:
+def _is_reported(row: Trial, base: Behaviour, issue: str) -> bool:
     """The base raises the very error that the issue names, and not one of the same type for another reason."""
     error, message = error_of(base), words_in(base.text.partition(":")[2])
-    if error in _FAILED_CHECKS:
+    if error in _FAILED_CHECKS and _checks(row, issue):
         return True
     if not error or error in ("ModuleNotFoundError", "TooSlow") or error not in words_in(issue):
         return False
     quoted = [words for text in re.findall(rf"\b{re.escape(error)}: ([^`\n]+)", issue) if (words := words_in(text))]
     if not quoted or not message:
-        return bool(base.place) or (base.lacks_name and error in ("AttributeError", "ImportError"))
+        is_missing = base.lacks_name and error in ("AttributeError", "ImportError")
+        return bool(base.place) or error in _FAILED_CHECKS or is_missing
     is_the_examples_own = not base.place and error in ("NameError", "ReferenceError")
     return not is_the_examples_own and any(_are_alike(words, message) for words in quoted)
+
+
+def _checks(row: Trial, issue: str) -> bool:
+    """It asserts, or calls a function of the issue's. The project's own code may assert too."""
+    calls_its_own = any(re.search(rf"\b(?:def|function) {name}\b", issue) for name in row.calls)
+    return calls_its_own or bool(re.search(r"assert|raises|expect", row.input, re.IGNORECASE))
 
 
 def _are_alike(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -104,8 +104,8 @@ def _placed(context: Context, on: Version, behaviour: Behaviour) -> Behaviour:
     changes = (each for each in (on.source_changes if on else ()) if f"/{each.path}".endswith(f"/{path}"))
     if change := next(changes, None):
         path, line = change.path, own_line(change, int(number))
-        # An old `raise` that a candidate newly runs into is a crash like any other.
-        source = change.after if line in change.added else None
+        # An old `raise` that a candidate newly runs into is a crash like any other, unless it rewrote the guard above.
+        source = change.after if line in change.added or line - 1 in change.added else None
     else:
         line, source = int(number), None if on else context.base.read(path)
     is_meant = source is not None and line in _raising_lines(source.text)
