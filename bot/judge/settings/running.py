@@ -62,7 +62,9 @@ class RunSettings:
         (), words, "Tests that outrank all else: paths on the base, or a ref that adds them."
     )
     search: int = option(
-        24, integer(0, 1000), "Varied inputs to try for each candidate's tests, the base's and the issue; 0 tries none."
+        24,
+        integer(0, 1000),
+        "Varied inputs to try for each source of tests. 0 tries none, flips no condition and counts no work.",
     )
     timeout: float = option(1800.0, number(0.1, 86400), "Seconds for one test run.")
     setup_timeout: float = option(1800.0, number(0.1, 86400), "Seconds for one set-up.")
