@@ -35,7 +35,7 @@ inputs:
   acceptance:
     description: "Tests that outrank all else: paths on the base, or a ref that adds them."
   search:
-    description: Varied inputs to try for each candidate's tests, the base's and the issue; 0 tries none.
+    description: Varied inputs to try for each source of tests. 0 tries none, flips no condition and counts no work.
   timeout:
     description: Seconds for one test run.
   setup-timeout:
