@@ -12,7 +12,7 @@ test: programs lint
 	.ci/test.sh $(PYTEST_FLAGS)
 
 check: lint
-	$(BIN)/pytest -q -n 2 -m "not model" --quick $(PYTEST_FLAGS)
+	$(BIN)/pytest -q -n 2 -m "not model" --quick --without=toolchain $(PYTEST_FLAGS)
 
 programs:
 	PYTHON=$(PYTHON) .ci/install.sh all
