@@ -46,12 +46,15 @@ def _falls_short(card: Scorecard, results: Results) -> str:
     return ""
 
 
+def _are_several_faultless(results: Results) -> bool:
+    """Only groups that nothing speaks against need an input to tell them apart."""
+    return sum(not shortfalls(each[0], results) for each in results.groups) > 1
+
+
 def group(cards: Sequence[Scorecard], results: Results) -> Group:
     """Its members behave alike, so the one that the most tests ran on speaks for all."""
     label, right = cards[0].label, _does(cards[0].label, results)
     falls_short = _falls_short(cards[0], results)
-    # Only groups that nothing speaks against need an input to tell them apart.
-    faultless = [each for each in results.groups if not shortfalls(each[0], results)]
-    if not falls_short and len(faultless) > 1 and (trial := distinction(label, results)):
+    if not falls_short and _are_several_faultless(results) and (trial := distinction(label, results)):
         right = ", and ".join(filter(None, [right, _on(trial, trial.behaviours[label])]))
     return Group(candidates=tuple(card.label for card in cards), lead=label, does=right, falls_short=falls_short)

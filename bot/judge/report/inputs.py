@@ -29,6 +29,12 @@ def message_of(failure: Behaviour) -> str:
     return failure.text.removeprefix("AssertionError").removeprefix("Failed").removeprefix(": ").partition("\n")[0]
 
 
+def _no_value(trial: Trial) -> str:
+    """Beside an exception, what matters is that there was none."""
+    others_raise = any(each.kind == "raises" for each in trial.behaviours.values())
+    return "no error" if others_raise and not trial.wanted else "no value"
+
+
 def outcome(behaviour: Behaviour, trial: Trial, limit: int = _CELL) -> str:
     """What it did. Where that was at another assertion than the one that is shown, that one is named too."""
     if behaviour.kind == "passes":
@@ -38,8 +44,7 @@ def outcome(behaviour: Behaviour, trial: Trial, limit: int = _CELL) -> str:
         where = f" at {code(behaviour.place)}" if behaviour.place and is_new else ""
         return f"raises {code(behaviour.text if limit > _CELL else behaviour.text.partition(':')[0], limit)}{where}"
     if behaviour.kind == "value":
-        others_raise = not trial.wanted and any(each.kind == "raises" for each in trial.behaviours.values())
-        gives = value(behaviour.text, limit) if behaviour.text else "no error" if others_raise else "no value"
+        gives = value(behaviour.text, limit) if behaviour.text else _no_value(trial)
         elsewhere = f"elsewhere in the test, {code(behaviour.subject, limit)} gives "
         return elsewhere + gives if is_elsewhere(behaviour, trial) else gives
     if is_elsewhere(behaviour, trial):
@@ -103,10 +108,10 @@ def _text(trial: Trial) -> str:
         checks = f"expects {value(trial.wanted, 100)} from" if trial.wanted else "checks"
         return f"Should {code(trial.name, 80)} change?" + (f" It {checks} {what}." if trial.input else "")
     has_values = bool(trial.wanted) or all(each.kind in ("value", "raises") for each in comparable(trial).values())
-    on_base = f" On the base: {_on_base(trial)}." if _on_base(trial) else ""
     if trial.source == "test" and trial.authors and not has_values:
         return f"Should {name(min(trial.authors))}'s test {code(trial.name, 80)} pass?"
     question = f"What should {what} give?" if has_values else f"Should {what} pass?"
+    on_base = f" On the base: {_on_base(trial)}." if _on_base(trial) else ""
     was = "was" if trial.source in ("varied", "try") else "is"
     return f"{question} The input {was} {origin(trial)}.{on_base}"
 

@@ -69,9 +69,11 @@ def changers(trial: Trial) -> list[str]:
 
 def is_hint(trial: Trial) -> bool:
     """An example that has an outcome, while the issue does not say which is right."""
+    if trial.source != "example":
+        return False
     own = comparable(trial).values()
     has_outcome = any(each.text and not _OPAQUE.fullmatch(each.text) for each in own) or bool(changers(trial))
-    return trial.source == "example" and has_outcome and all(each.as_wanted is None for each in own)
+    return has_outcome and all(each.as_wanted is None for each in own)
 
 
 def plain(behaviour: Behaviour, trial: Trial) -> str:
